@@ -1,0 +1,1305 @@
+"""Tests in the order of dtree.py. Expected values come from textbooks, Weka or brute force."""
+
+import ast
+import copy
+import csv
+import datetime
+import doctest
+import io
+import itertools
+import math
+import os
+import pickle
+import random
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import unicodedata
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from statistics import fmean, pvariance
+from xml.etree import ElementTree
+
+import pytest
+from pytest import approx
+
+import dtree
+from dtree import (
+    DTreeError,
+    calcGainRatio,
+    calcGini,
+    calcInfoGain,
+    calcShannonEnt,
+    chooseBestFeature,
+    classify,
+    classifyAll,
+    classifyProba,
+    createDataSet,
+    createPlot,
+    createTree,
+    crossValidate,
+    evaluate,
+    explainRow,
+    explainTree,
+    formatRules,
+    formatTree,
+    getNumLeafs,
+    getTreeDepth,
+    grabTree,
+    loadDataSet,
+    majorityCnt,
+    splitDataSet,
+    storeTree,
+)
+
+ROOT = Path(__file__).parent
+LOAN_TREE = {"有自己的房子": {0: {"有工作": {0: "no", 1: "yes"}}, 1: "yes"}}
+LI_HANG = [[x, y] for x, y in enumerate([4.5, 4.75, 4.91, 5.34, 5.8, 7.05, 7.9, 8.23, 8.7, 9], 1)]
+ALGORITHMS = ["ID3", "C4.5", "CART"]
+cases = pytest.mark.parametrize
+seeds = cases("seed", range(25))
+
+
+def data(name):
+    return loadDataSet(ROOT / "data" / name)
+
+
+def table(text):
+    """Return rows written as 'a,1,y / b,?,n'."""
+    cell = lambda c: None if c == "?" else int(c) if c.isdigit() else c  # noqa: E731
+    return [[cell(c) for c in row.split(",")] for row in text.split(" / ")]
+
+
+def grow(rows, **options):
+    return createTree(rows, list("xyzuvw"[: len(rows[0]) - 1]), **options)
+
+
+def randomTable(seed, kinds="ccnn", rows=40, classes=3, values=4, missing=0):
+    """Return rows of c(ategories) and n(umbers); classes=0 gives a measurement."""
+    rng, result = random.Random(seed), []
+    for _ in range(rows):
+        codes = [rng.randrange(values if kind == "c" else 30) for kind in kinds]
+        cells = [f"v{n}" if kind == "c" else n / 4 + 10 for n, kind in zip(codes, kinds)]
+        y = codes[0] if rng.random() < 0.5 else rng.randrange(60)
+        y = f"k{y % classes}" if classes else y + rng.random()
+        result.append([None if rng.random() < missing else cell for cell in cells] + [y])
+    return result
+
+
+def top(tree):
+    [(feature, branches)] = tree.items()
+    return feature, branches
+
+
+def passes(value, test):
+    if not isinstance(test, tuple):
+        return value == test
+    return value in test[1] if test[0] == "in" else (value <= test[1]) == (test[0] == "<=")
+
+
+def partition(tree, rows):
+    feature, branches = top(tree)
+    axis = "xyzuvw".index(feature)
+    return {test: [row for row in rows if passes(row[axis], test)] for test in branches}
+
+
+def shares(rows):
+    return [n / len(rows) for n in Counter(row[-1] for row in rows).values()]
+
+
+def merit(criterion, left, right):
+    """Return a two-way split's score straight from its definition."""
+    n = len(left) + len(right)
+    if criterion == "twoing":
+        a, b = (Counter(row[-1] for row in side) for side in (left, right))
+        distance = sum(abs(a[k] / len(left) - b[k] / len(right)) for k in a | b)
+        return len(left) * len(right) / n**2 / 4 * distance**2
+    impurity = {
+        "gain": lambda rows: -sum(p * math.log2(p) for p in shares(rows)),
+        "gini": lambda rows: 1 - sum(p * p for p in shares(rows)),
+        "variance": lambda rows: pvariance([row[-1] for row in rows], fmean(r[-1] for r in rows)),
+    }[criterion]
+    return impurity(left + right) - (len(left) * impurity(left) + len(right) * impurity(right)) / n
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="table.txt"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Run the command line beside a copy of data/. Return its output, or its one-line error."""
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    monkeypatch.chdir(tmp_path)
+
+    def run(words, fails=False):
+        status = dtree.main(shlex.split(words))
+        out, run.err = capsys.readouterr()
+        assert bool(status) == fails, run.err
+        assert not fails or (out == "" and run.err.count("\n") == 1)
+        return run.err if fails else out
+
+    return run
+
+
+# ---- 1. The chapter ----
+
+
+def test_loan_gives_the_textbook_figures_and_tree():
+    dataSet, labels = createDataSet()
+    assert calcShannonEnt(dataSet) == 0.9709505944546686
+    gains = [calcInfoGain(dataSet, axis) for axis in range(4)]
+    assert gains == approx([0.08301, 0.32365, 0.41997, 0.36299], abs=1e-5)
+    assert chooseBestFeature(dataSet) == dtree.chooseBestFeatureToSplit(dataSet) == 2
+    featLabels = []
+    tree = createTree(dataSet, labels, featLabels)
+    assert tree == LOAN_TREE and type(tree) is dict and repr(tree) == repr(LOAN_TREE)
+    assert featLabels == ["有自己的房子", "有工作"]
+    assert classify(tree, featLabels, [0, 1]) == "yes"
+    assert (dataSet, labels) == createDataSet()
+
+
+@cases(
+    "name, entropy, gains",
+    [
+        ("lenses.txt", 1.326088, [0.03940, 0.03951, 0.37701, 0.54879]),
+        ("weather.txt", 0.940286, [0.24675, 0.02922, 0.15184, 0.04813]),
+    ],
+)
+def test_entropy_and_gains_are_the_published_ones(name, entropy, gains):
+    dataSet, _ = data(name)
+    assert calcShannonEnt(dataSet) == approx(entropy, abs=1e-6)
+    assert [calcInfoGain(dataSet, axis) for axis in range(4)] == approx(gains, abs=1e-5)
+
+
+def test_fish_lenses_weather_and_interview_give_their_published_trees():
+    fish = {"no surfacing": {0: "no", 1: {"flippers": {0: "no", 1: "yes"}}}}
+    assert createTree(*createDataSet("fish")) == createTree(*data("fish.txt")) == fish
+    old = {"prescript": {"myope": "no lenses", "hyper": "soft"}}
+    hyper = {"age": {"young": "hard", "pre": "no lenses", "presbyopic": "no lenses"}}
+    normal = {
+        "no": {"age": {"young": "soft", "pre": "soft", "presbyopic": old}},
+        "yes": {"prescript": {"myope": "hard", "hyper": hyper}},
+    }
+    lenses = createTree(*data("lenses.txt"))
+    assert lenses == {"tearRate": {"reduced": "no lenses", "normal": {"astigmatic": normal}}}
+    assert (getNumLeafs(lenses), getTreeDepth(lenses)) == (9, 4)
+    sunny = {"humidity": {"high": "no", "normal": "yes"}}
+    rainy = {"windy": {"false": "yes", "true": "no"}}
+    weather = {"outlook": {"sunny": sunny, "overcast": "yes", "rainy": rainy}}
+    assert repr(createTree(*data("weather.txt"))) == repr(weather)
+    rows, labels = data("interview.txt")
+    assert labels[0] == "985"
+    assert classifyAll(createTree(rows, labels), labels, rows) == [row[-1] for row in rows]
+
+
+@seeds
+def test_id3_equals_the_books_recursion(seed):
+    rows = randomTable(seed, "cccc", rows=10 + 8 * seed, classes=2 + seed % 5, values=2 + seed % 3)
+    order = list(dict.fromkeys(row[-1] for row in rows))
+
+    def book(rows, labels):
+        classes, best = sorted((row[-1] for row in rows), key=order.index), chooseBestFeature(rows)
+        if len(set(classes)) == 1 or best is None:
+            return majorityCnt(classes)
+        parts = {v: splitDataSet(rows, best, v) for v in {row[best] for row in rows}}
+        after = sum(len(part) * calcShannonEnt(part) for part in parts.values()) / len(rows)
+        gains = [calcInfoGain(rows, axis) for axis in range(len(labels))]
+        assert calcShannonEnt(rows) - after == approx(max(gains), abs=1e-9)
+        rest = labels[:best] + labels[best + 1 :]
+        return {labels[best]: {v: book(part, rest) for v, part in parts.items()}}
+
+    assert grow(rows) == book(rows, list("xyzu"))
+
+
+@cases("algorithm", ["ID3", "CART"])
+def test_xor_is_learnt_and_the_class_column_is_never_split(algorithm):
+    xor = table("0,0,n / 0,1,y / 1,0,y / 1,1,n")
+    assert classifyAll(grow(xor, algorithm=algorithm), ["x", "y"], xor) == list("nyyn")
+    assert grow(xor, algorithm=algorithm, minGain=0.01) == "n"
+    assert grow(table("p,y / p,n / p,y"), algorithm=algorithm) == "y"
+    assert chooseBestFeature(table("p,y / p,n / p,y")) is None
+
+
+def test_ties_go_to_the_earlier_column_the_lower_threshold_and_the_tables_first_class():
+    assert top(grow(table("a,a,y / b,b,n / b,b,y / a,a,y")))[0] == "x"
+    assert ("<=", 15) in top(grow(table("10,a / 20,b / 30,b / 40,a"), algorithm="CART"))[1]
+    assert grow(table("p,y / q,n / q,y")) == {"x": {"p": "y", "q": "y"}}
+    assert majorityCnt(["b", "a", "a", "b"]) == "b"
+
+
+def test_featlabels_names_each_feature_once_when_both_branches_split():
+    featLabels, rows = [], table("a,p,s,1 / a,q,s,2 / b,p,s,3 / b,p,t,4") * 2
+    for _ in range(2):
+        tree = createTree(rows, list("xyz"), featLabels)
+    assert featLabels == ["x", "y", "z"]
+    assert classifyAll(tree, featLabels, rows[:4]) == [1, 2, 3, 4]
+
+
+def test_a_value_with_no_branch_gets_that_nodes_majority():
+    tree = grow(table("a,p,y / a,p,y / a,q,n / b,p,n / b,p,n / b,p,n / b,r,n"))
+    assert classifyAll(tree, ["x", "y"], table("a,r / a,zzz / c,p")) == ["y", "y", "n"]
+
+
+def test_a_lone_leaf_is_a_tree_everywhere(tmp_path):
+    tree = grow(table("a,y / b,y"))
+    assert (tree, getNumLeafs(tree), getTreeDepth(tree)) == ("y", 1, 0)
+    assert classify(tree, ["x"], ["q"]) == "y" and explainRow(tree, ["x"], ["q"]).startswith("y\n")
+    assert (formatTree(tree), formatRules(tree)) == ("-> y", "always y")
+    assert evaluate(tree, ["x"], table("a,y / b,n"))["accuracy"] == 0.5
+    assert ">y<" in createPlot(tree, None)
+    storeTree(tree, tmp_path / "leaf")
+    assert grabTree(tmp_path / "leaf") == "y"
+
+
+@cases(
+    "call, message",
+    [
+        (lambda: createTree([], []), "empty"),
+        (lambda: calcShannonEnt([]), "empty"),
+        (lambda: majorityCnt([]), "empty"),
+        (lambda: grow(table("a,b,y / a,n")), "row 2: expected 3 values"),
+        (lambda: createTree(table("a,b,y"), ["x"]), "expected 2 names"),
+        (lambda: createTree(table("a,b,y"), ["x", "x"]), "'x' is repeated"),
+        (lambda: createTree(["ay", "bn"], ["x"]), "row 1: expected a list"),
+        (lambda: grow([[math.inf, "y"], [1, "n"]]), "row 1, feature 'x'.*inf"),
+        (lambda: grow([["a", "y"], [["b"], "n"]]), "row 2, feature 'x'"),
+        (lambda: grow([[1.5, "y"], ["?", "n"]]), r"expected numbers, got '\?'"),
+        (lambda: splitDataSet(table("a,y"), 2, "a"), "axis"),
+        (lambda: createDataSet("iris"), "'loan' or 'fish'"),
+        (lambda: classify(table("a,y"), ["x"], ["a"]), "expected a tree"),
+        (lambda: getNumLeafs(table("a,y")), "expected a tree"),
+        (lambda: formatTree({"x": {}}), "expected a tree"),
+        (lambda: formatTree({"x": {("<", 1): "y"}}), "branches of 'x'"),
+        (lambda: classify(LOAN_TREE, ["有自己的房子"], [1, 1, 1]), "expected 1 values"),
+        (lambda: classify(LOAN_TREE, ["有工作"], [1]), "tests '有自己的房子'"),
+        (lambda: classify(LOAN_TREE, ["有自己的房子"], ["1"]), "expected a number, got '1'"),
+        (lambda: classify(grow(table("10,y / 20,n")), ["x"], ["15"]), "expected a number"),
+        (lambda: classify(grow(table("a,y / b,n")), ["x"], [1]), "expected text"),
+        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], [1]]), "row 2"),
+        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], []]), "row 2"),
+        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], ["a", "b"]), "row 1"),
+    ],
+)
+def test_bad_arguments_get_a_clear_error(call, message):
+    with pytest.raises(DTreeError, match=message):
+        call()
+
+
+def test_a_row_in_column_order_is_refused_with_featlabels_in_another():
+    (rows, labels), featLabels = data("lenses.txt"), []
+    tree = createTree(rows, labels, featLabels)
+    for row in rows:
+        assert classify(tree, featLabels, [row[labels.index(f)] for f in featLabels]) == row[-1]
+        with pytest.raises(DTreeError, match="table's order"):
+            classify(tree, featLabels, row[:-1])
+
+
+# ---- 2. Scoring splits ----
+
+
+def test_gini_and_gain_ratios_are_the_published_ones():
+    (loan, _), (weather, _) = data("loan.txt"), data("weather.txt")
+    assert [calcGini(loan), calcGini(weather)] == approx([0.48, 0.459], abs=1e-3)
+    ratios = [calcGainRatio(rows, axis) for rows in (loan, weather) for axis in range(4)]
+    published = [0.05237, 0.35245, 0.43254, 0.23185, 0.15643, 0.01877, 0.15184, 0.04885]
+    assert ratios == approx(published, abs=1e-5)
+    assert calcGainRatio(table("a,y / a,y / b,n / c,n"), 0) == approx(2 / 3)
+    named = [[f"#{i}", *row] for i, row in enumerate(loan)]
+    assert [calcInfoGain(named, 0), calcGainRatio(named, 0)] == approx([0.971, 0.2485], abs=1e-3)
+    assert top(grow(named))[0] == "x" and top(grow(named, criterion="ratio"))[0] == "u"
+
+
+@cases("criterion", ["gain", "ratio", "gini"])
+def test_every_criterion_gives_the_loan_tree(criterion):
+    assert createTree(*createDataSet(), criterion=criterion) == LOAN_TREE
+
+
+@seeds
+@cases("criterion", ["gain", "gini", "twoing", "variance"])
+def test_the_threshold_is_the_best_by_brute_force(seed, criterion):
+    rows, least = randomTable(seed, "n", classes=0 if criterion == "variance" else 4), 1 + seed % 6
+    merits = {}
+    for a, b in zip(values := sorted({row[0] for row in rows}), values[1:]):
+        sides = [row for row in rows if row[0] <= a], [row for row in rows if row[0] > a]
+        if min(map(len, sides)) >= least:
+            merits[(a + b) / 2] = round(merit(criterion, *sides), 10)
+    tree = grow(rows, algorithm="CART", criterion=criterion, maxDepth=1, minLeaf=least)
+    assert next(iter(top(tree)[1])) == ("<=", max(merits, key=merits.get))
+
+
+@seeds
+@cases(
+    "criterion, classes", [("gini", 2), ("gini", 5), ("gain", 3), ("twoing", 4), ("variance", 0)]
+)
+def test_the_subset_is_the_best_by_brute_force(seed, criterion, classes):
+    rows, least = randomTable(seed, "c", classes=classes, values=6), [1, 14][seed % 2]
+    values = sorted({row[0] for row in rows})
+    splits = [
+        ([row for row in rows if row[0] in subset], [row for row in rows if row[0] not in subset])
+        for size in (1, 2, 3)
+        for subset in itertools.combinations(values, size)
+    ]
+    best = max(merit(criterion, *sides) for sides in splits if min(map(len, sides)) >= least)
+    tree = grow(rows, algorithm="CART", criterion=criterion, maxDepth=1, minLeaf=least)
+    assert merit(criterion, *partition(tree, rows).values()) == approx(best)
+
+
+def test_many_categories_are_ordered_so_that_like_ones_stay_together():
+    mixes = ["aaabbc", "aaacdd", "aaabbb", "aaaddd"]  # The largest class tells them nothing.
+    rows = [[f"v{i}", label] for i in range(40) for label in mixes[i % 4]]
+    even, odd = (tuple(f"v{i}" for i in range(first, 40, 2)) for first in (0, 1))
+    assert list(top(grow(rows, algorithm="CART"))[1]) == [("in", even), ("in", odd)]
+
+
+def test_cart_gives_the_published_roots():
+    feature, branches = top(createTree(*data("weather.txt"), algorithm="CART"))
+    assert (feature, *branches) == ("outlook", ("in", ("sunny", "rainy")), ("in", ("overcast",)))
+    assert grow(LI_HANG, maxDepth=1) == {
+        "x": {("<=", 5.5): approx(5.06), (">", 5.5): approx(8.176)}
+    }
+    assert 10 * evaluate(grow(LI_HANG, maxDepth=1), ["x"], LI_HANG)["rmse"] ** 2 == approx(
+        3.359, abs=1e-3
+    )
+
+
+J48 = {
+    "iris.csv": """petalwidth <= 0.6 -> Iris-setosa (50); petalwidth > 0.6; petalwidth <= 1.7;
+        petallength <= 4.9 -> Iris-versicolor (48, 1 wrong); petallength > 4.9;
+        petalwidth <= 1.5 -> Iris-virginica (3); petalwidth > 1.5 -> Iris-versicolor (3, 1 wrong);
+        petalwidth > 1.7 -> Iris-virginica (46, 1 wrong)""",
+    "vote.csv": """physician-fee-freeze = y;
+        synfuels-corporation-cutback = n -> republican (145.71, 4 wrong);
+        synfuels-corporation-cutback = y; mx-missile = n;
+        adoption-of-the-budget-resolution = n -> republican (22.61, 3.32 wrong);
+        adoption-of-the-budget-resolution = y;
+        anti-satellite-test-ban = n -> democrat (5.04, 0.02 wrong);
+        anti-satellite-test-ban = y -> republican (2.21);
+        mx-missile = y -> democrat (6.03, 1.03 wrong);
+        physician-fee-freeze = n -> democrat (253.41, 3.75 wrong)""",
+    "lenses.txt": """tearRate = reduced -> no lenses (12); tearRate = normal;
+        astigmatic = no -> soft (6, 1 wrong); astigmatic = yes; prescript = myope -> hard (3);
+        prescript = hyper -> no lenses (3, 1 wrong)""",
+    "weather-numeric.txt": """outlook = sunny; humidity <= 75 -> yes (2); humidity > 75 -> no (3);
+        outlook = overcast -> yes (4); outlook = rainy; windy = false -> yes (3);
+        windy = true -> no (2)""",
+    "weather.txt": """outlook = sunny; humidity = high -> no (3); humidity = normal -> yes (2);
+        outlook = overcast -> yes (4); outlook = rainy; windy = false -> yes (3);
+        windy = true -> no (2)""",
+}
+
+
+@cases("name", J48)
+def test_c45_gives_the_tree_and_weights_of_wekas_j48(name):
+    lines = formatTree(createTree(*data(name), algorithm="C4.5")).splitlines()
+    assert [line.lstrip("|`- ") for line in lines] == re.split(r";\s+", J48[name])
+
+
+@cases("algorithm", ALGORITHMS)
+def test_one_boundary_gives_one_cut_and_a_constant_column_is_passed_over(algorithm):
+    tree = grow([[5.5, x, int(x > 7)] for x in range(1, 101)], algorithm=algorithm)
+    cut = 7 if algorithm == "C4.5" else 7.5
+    assert repr(tree) == repr({"y": {("<=", cut): 0, (">", cut): 1}})
+
+
+@cases("algorithm", ALGORITHMS)
+@cases(
+    "low, high",
+    [
+        (1.5, math.nextafter(1.5, 2)),
+        (2**53, 2**53 + 1),
+        (2**70 + 1, 2**70 + 2),
+        (1e308, 1.7e308),
+        (-5e-324, 5e-324),
+    ],
+)
+def test_neighbouring_and_extreme_values_split_correctly(algorithm, low, high):
+    tree = grow([[low, "a"], [high, "b"]] * 3, algorithm=algorithm)
+    assert classifyAll(tree, ["x"], [[low], [high]]) == ["a", "b"]
+
+
+def test_a_midpoint_is_tidy():
+    assert ("<=", 0.2045) in grow([[0.198, "a"], [0.211, "b"]])["x"]
+    assert ("<=", 5e-06) in grow([[-0.3, "a"], [0.30001, "b"]])["x"]
+
+
+@cases("algorithm", ALGORITHMS)
+@cases("factor", [1e-9, 1e12])
+def test_scaling_the_features_changes_only_the_thresholds(algorithm, factor):
+    rows, labels = data("iris.csv")
+    scaled = [[x * factor for x in row[:-1]] + row[-1:] for row in rows]
+    texts = [formatTree(createTree(each, labels, algorithm=algorithm)) for each in (rows, scaled)]
+    assert len({re.sub(r"(<=|>) [\d.e+-]+", "", text) for text in texts}) == 1
+
+
+@cases("prune", ["none", "cost-complexity", "reduced-error"])
+@cases("change", [lambda y: y + 10**9, lambda y: y * 1e-9])
+def test_shifting_or_scaling_a_target_changes_only_the_leaves(prune, change):
+    rows = [
+        [*row[:-1], int(row[-1]) + 5 * int(row[2])] for row in randomTable(3, rows=80, classes=0)
+    ]
+    changed = [[*row[:-1], change(row[-1])] for row in rows]
+    texts = [formatTree(grow(each, regression=True, prune=prune)) for each in (rows, changed)]
+    assert len({re.sub(r"-> \S+", "", text) for text in texts}) == 1 and "|--" in texts[0]
+
+
+def test_rows_without_the_value_gain_nothing_and_are_shared_out():
+    rows = table("a,y / a,y / a,y / b,n / ?,y")
+    assert calcInfoGain(rows, 0) == approx(4 / 5 * 0.811278)
+    assert calcGainRatio(rows, 0) == approx(4 / 5 * 0.811278 / 1.370951)
+    assert formatTree(grow(rows)) == "|-- x = a -> y (3.75)\n`-- x = b -> n (1.25, 0.25 wrong)"
+    assert grow([[math.nan if x is None else x, y] for x, y in rows]) == grow(rows)
+    assert getNumLeafs(createTree(*data("vote.csv"))) == 28
+
+
+def test_cart_sends_a_missing_value_by_a_surrogate_or_else_the_larger_branch():
+    assert classify(grow(table("1,a / 2,a / 8,b / ?,a"), algorithm="CART"), ["x"], [None]) == "a"
+    rows = table("1,90,a / 2,80,a / 3,70,a / 4,10,a / 8,20,b / 9,30,b / 9,40,b / ?,15,b")
+    tree = grow(rows, algorithm="CART", maxDepth=1)
+    assert formatTree(tree) == "|-- x <= 6 -> a (4)\n`-- x > 6 -> b (4)"
+    assert classifyAll(tree, ["x", "y"], table("?,54 / ?,56 / ?,?")) == ["b", "a", "a"]
+    assert (
+        classify(grow(rows, algorithm="CART", maxDepth=1, surrogates=0), ["x", "y"], [None, 15])
+        == "a"
+    )
+
+
+def test_the_surrogates_on_vote_are_rparts():
+    surrogates = top(createTree(*data("vote.csv"), algorithm="CART"))[1].surrogates
+    assert [(name, round(424 * agreement)) for name, _, agreement in surrogates] == [
+        ("adoption-of-the-budget-resolution", 365), ("el-salvador-aid", 363),
+        ("aid-to-nicaraguan-contras", 354), ("education-spending", 343), ("mx-missile", 334),
+    ]  # fmt: skip
+
+
+# ---- 3. Setting up ----
+
+
+def test_only_id3_reads_one_digit_numbers_as_codes_and_names_overrule_it():
+    digits, tens = table("1,a / 2,b / 3,b"), table("10,a / 20,b / 30,b")
+    assert grow(digits) == {"x": {1: "a", 2: "b", 3: "b"}}
+    cut = {"x": {("<=", 1.5): "a", (">", 1.5): "b"}}
+    assert grow(digits, numeric=["x"]) == grow(digits, algorithm="CART") == cut
+    assert grow(tens) == {"x": {("<=", 15): "a", (">", 15): "b"}}
+    assert grow(tens, categorical="x") == {"x": {10: "a", 20: "b", 30: "b"}}
+    assert ("in", (True,)) in grow([[True, "a"], [False, "b"]], algorithm="CART")["x"]
+
+
+@cases(
+    "targets, regression",
+    [([0, 1, 1], False), ([1, 2, 3, 3], False), ([0.5, 1, 1], True), ([150, 320, 275, 990], True)],
+)
+def test_the_last_column_decides_between_classes_and_regression(targets, regression):
+    rows = [[f"v{i}", y] for i, y in enumerate(targets)]
+    assert ("rmse" in evaluate(grow(rows), ["x"], rows)) == regression
+    assert "accuracy" in evaluate(grow(rows, algorithm="ID3"), ["x"], rows)
+
+
+def test_codes_that_could_be_measurements_ask_for_a_decision():
+    rows = [[i, i % 26] for i in range(104)]
+    with pytest.raises(DTreeError, match="regression="):
+        grow(rows)
+    assert type(classify(grow(rows, regression=False), ["x"], [3])) is int
+    assert type(classify(grow(rows, regression=True), ["x"], [3])) is float
+
+
+def test_tuples_and_arrays_give_plain_values_and_rows_with_no_class_are_left_out():
+    class Array:  # NumPy's arrays and scalars both give their plain form by tolist().
+        def __init__(self, value):
+            self.tolist = lambda: value
+
+    rows, labels = createDataSet()
+    forms = [tuple(map(tuple, rows)), Array(rows), [list(map(Array, row)) for row in rows]]
+    for form in [*forms, [*rows, [1, 1, 1, 1, None]]]:
+        assert repr(createTree(form, tuple(labels))) == repr(LOAN_TREE)
+
+
+@cases(
+    "options",
+    [
+        {"algorithm": "C5"}, {"max_depth": 3}, {"maxDepth": 201}, {"maxDepth": 1.5},
+        {"minLeaf": 0}, {"minGain": math.nan}, {"surrogates": 2}, {"criterion": "twoing"},
+        {"algorithm": "C4.5", "criterion": "gini"}, {"algorithm": "CART", "criterion": "ratio"},
+        {"confidence": 0.1}, {"algorithm": "C4.5", "confidence": 0.9}, {"regression": True},
+        {"prune": "pessimistic", "alpha": 0.1}, {"prune": "none", "validation": [[0] * 5]},
+        {"categorical": ["age"]}, {"categorical": ["年龄"], "numeric": ["年龄"]},
+        {"algorithm": "ID3", "regression": True}, {"regression": "yes"},
+    ],
+)  # fmt: skip
+def test_options_that_make_no_sense_are_refused(options):
+    with pytest.raises(DTreeError):
+        createTree(*createDataSet(), **options)
+
+
+@cases("options", [{"prune": "pessimistic"}, {"prune": "error-based"}, {"criterion": "gini"}])
+def test_options_for_classes_are_refused_in_regression(options):
+    with pytest.raises(DTreeError, match="regression"):
+        grow(LI_HANG, **options)
+
+
+def test_limits_stop_the_growth_exactly_where_they_say():
+    loan, stump = createDataSet(), {"有自己的房子": {0: "no", 1: "yes"}}
+    assert createTree(*loan, maxDepth=1) == createTree(*loan, minSplit=10) == stump
+    assert createTree(*loan, minSplit=9) == createTree(*loan, minLeaf=3) == LOAN_TREE
+    assert createTree(*loan, minGain=0.419) == LOAN_TREE
+    assert createTree(*loan, minGain=0.421) == createTree(*loan, maxDepth=0) == "yes"
+    assert "有工作" not in repr(createTree(*loan, minLeaf=4))
+    drop = ((8.176 - 5.06) / 2) ** 2
+    assert [getNumLeafs(grow(LI_HANG, minGain=drop * k)) for k in (0.999, 1.001)] == [2, 1]
+
+
+# ---- 4. Walking a tree ----
+
+
+def test_a_missing_value_mixes_the_branches_by_their_training_weight():
+    rows, labels = data("weather.txt")
+    tree = createTree(rows, labels, algorithm="C4.5")
+    assert classifyProba(tree, labels, [None, "hot", "high", "true"]) == approx(
+        {"no": 10 / 14, "yes": 4 / 14}
+    )
+    assert classifyProba(tree, labels, ["fog", "hot", "high", "true"]) == approx(
+        {"no": 5 / 14, "yes": 9 / 14}
+    )
+    assert classifyProba(tree, labels, rows[0]) == {"no": 1, "yes": 0}
+
+
+def test_a_dict_typed_or_edited_by_hand_votes_by_leaves_and_has_no_probabilities():
+    (rows, labels), query = createDataSet(), [0, 0, 7, 0]
+    edited = createTree(rows, labels)
+    edited["有自己的房子"][1] = "no"
+    assert classify(LOAN_TREE, labels, query) == "yes" and classify(edited, labels, query) == "no"
+    assert formatTree(edited).endswith("= 1 -> no")
+    for tree in (LOAN_TREE, edited, "yes", grow(LI_HANG)):
+        with pytest.raises(DTreeError, match="no probabilities"):
+            classifyProba(tree, [*labels, "x"], [*query, 1])
+
+
+@cases("seed", range(6))
+@cases("algorithm, classes", [("ID3", 3), ("C4.5", 3), ("CART", 3), ("CART", 0)])
+def test_every_way_to_classify_agrees_even_after_storing(seed, algorithm, classes, tmp_path):
+    tree = grow(randomTable(seed, classes=classes, missing=0.1), algorithm=algorithm, prune="none")
+    rows, labels = randomTable(seed + 99, values=5, missing=0.2), list("xyzu")
+    answers = [classify(tree, labels, row) for row in rows]
+    storeTree(tree, tmp_path / "tree")
+    for twin in (tree, grabTree(tmp_path / "tree"), copy.deepcopy(tree)):
+        assert classifyAll(twin, labels, rows) == answers and formatTree(twin) == formatTree(tree)
+    for row, answer in zip(rows, answers):
+        said = explainRow(tree, labels, row).split()[0]
+        if classes:
+            chances = classifyProba(tree, labels, row)
+            assert sum(chances.values()) == approx(1) and chances[answer] == approx(
+                max(chances.values())
+            )
+        assert said == answer if classes else float(said) == approx(answer, rel=1e-5)
+
+
+# ---- 5. Pruning ----
+
+
+def subtrees(tree, rows, held=()):
+    """Return (error on rows, error on held, leaves) for every way to prune the tree."""
+    ys = [row[-1] for row in rows]
+    if isinstance(ys[0], str):
+        answer = max(["k0", "k1", "k2"], key=ys.count)
+        leaf = [(*(sum(row[-1] != answer for row in each) for each in (rows, held)), 1)]
+    else:
+        leaf = [(*(sum((row[-1] - fmean(ys)) ** 2 for row in each) for each in (rows, held)), 1)]
+    if not isinstance(tree, dict):
+        return leaf
+    parts = zip(
+        top(tree)[1].values(), partition(tree, rows).values(), partition(tree, held).values()
+    )
+    ways = itertools.product(*(subtrees(*part) for part in parts))
+    return leaf + [tuple(map(sum, zip(*way))) for way in ways]
+
+
+def error(tree, rows):
+    pairs = zip(classifyAll(tree, ["x", "y"], rows), (row[-1] for row in rows))
+    return sum(a != b if isinstance(b, str) else (a - b) ** 2 for a, b in pairs)
+
+
+@seeds
+@cases("classes, alpha", [(3, 0), (3, 0.025), (3, 0.04), (0, 5), (0, 15)])
+def test_cost_complexity_keeps_the_best_subtree_by_brute_force(seed, classes, alpha):
+    rows, options = randomTable(seed, "nn", classes=classes), {"algorithm": "CART", "maxDepth": 4}
+    ways = subtrees(grow(rows, **options), rows)
+    cost, leaves = min((round(e / 40 + alpha * n, 9), n) for e, _, n in ways)
+    tree = grow(rows, prune="cost-complexity", alpha=alpha, **options)
+    assert (error(tree, rows) / 40 + alpha * leaves, getNumLeafs(tree)) == (approx(cost), leaves)
+
+
+@seeds
+@cases("classes", [3, 0])
+def test_reduced_error_keeps_the_best_subtree_by_brute_force(seed, classes):
+    rows = [[1, 1, f"k{k}"] for k in range(classes)] + randomTable(seed, "nn", classes=classes)
+    held, options = (
+        randomTable(seed + 50, "nn", classes=classes),
+        {"algorithm": "CART", "maxDepth": 4},
+    )
+    least, leaves = min((round(e, 6), n) for _, e, n in subtrees(grow(rows, **options), rows, held))
+    tree = grow(rows, prune="reduced-error", validation=held, **options)
+    assert (error(tree, held), getNumLeafs(tree)) == (approx(least), leaves)
+
+
+@cases("seed", range(5))
+def test_leave_one_out_chooses_the_alpha_that_brute_force_does(seed):
+    rows = randomTable(seed, "nn", rows=10, classes=0)  # Ten folds of ten rows need no seed.
+    ways = subtrees(grow(rows), rows)
+    critical, (e, _, n) = [0], min(ways)
+    while n > 1:
+        alpha, n, e = min(((e2 - e) / (n - n2) / 10, n2, e2) for e2, _, n2 in ways if n2 < n)
+        critical.append(alpha)
+    losses = {
+        alpha: sum(error(grow(rows[:i] + rows[i + 1 :], alpha=alpha), [rows[i]]) for i in range(10))
+        for alpha in [1e9, *[math.sqrt(a * b) for a, b in zip(critical, critical[1:])][::-1]]
+    }
+    assert grow(rows, prune="cost-complexity") == grow(rows, alpha=min(losses, key=losses.get))
+
+
+def counted(**branches):
+    """Return rows with so many of the classes y, n and m in each branch."""
+    return [
+        [v, k] for v, counts in branches.items() for k, n in zip("ynm", counts) for _ in range(n)
+    ]
+
+
+@cases(
+    "prune, rows, leaves",
+    [
+        # As a leaf 4 + 1/2; as a subtree E = 2 + 1 and SE = sqrt(3 * 17 / 20), together 4.597.
+        ("pessimistic", counted(a=(15, 1), b=(1, 3)), 1),
+        ("pessimistic", counted(a=(14, 1), b=(1, 4)), 2),
+        # As a leaf (3 + 1) / 12 = 0.333; backed up, 0.7 * 2/9 + 0.3 * 2/5 = 0.276.
+        ("minimum-error", counted(a=(6, 1), b=(1, 2)), 2),
+        # With three classes, (4 + 2) / 13 = 0.462 against 0.7 * 5/10 + 0.3 * 3/6 = 0.5.
+        ("minimum-error", counted(a=(4, 2, 1), b=(2, 1)), 1),
+        # Quinlan's example: three pure leaves of 6, 9 and 1 rows give way to one of 16.
+        ("error-based", counted(a=(6,), b=(9,), c=(0, 1)), 1),
+        ("error-based", counted(a=(6,), b=(9,), c=(0, 3)), 3),
+    ],
+)
+def test_pruning_by_formula_follows_the_worked_figures(prune, rows, leaves):
+    assert getNumLeafs(grow(rows, prune=prune)) == leaves
+
+
+@cases("algorithm", ALGORITHMS)
+@cases("prune", list(dtree._PRUNERS)[1:])
+def test_every_method_prunes_every_algorithm_repeatably(algorithm, prune):
+    rows = randomTable(4, rows=120, missing=0.05)
+    tree = grow(rows, algorithm=algorithm, prune=prune)
+    assert 1 < getNumLeafs(tree) < getNumLeafs(grow(rows, algorithm=algorithm, prune="none"))
+    assert tree == grow(rows, algorithm=algorithm, prune=prune)
+
+
+@cases(
+    "seed, confidence, leaves, right",  # from Weka 3.6.14, not counting its empty leaves
+    [
+        (0, 0.25, 58, 186), (2, 0.4, 65, 200), (3, 0.25, 26, 166), (4, 0.1, 12, 154),
+        (5, 0.4, 64, 193), (11, 0.4, 72, 212), (13, 0.1, 9, 133), (15, 0.25, 37, 168),
+        (27, 0.25, 43, 182), (47, 0.4, 54, 183), (57, 0.25, 51, 179), (70, 0.1, 39, 179),
+    ],
+)  # fmt: skip
+def test_c45_prunes_and_raises_as_wekas_j48_does(seed, confidence, leaves, right):
+    rows = randomTable(seed, "nccnc", rows=300, values=5, missing=0.05 * (seed % 2))
+    tree = grow(rows, algorithm="C4.5", confidence=confidence)
+    assert getNumLeafs(tree) == leaves
+    assert evaluate(tree, list("xyzuv"), rows)["accuracy"] == approx(right / 300)
+
+
+# ---- 6. Showing and explaining ----
+
+NASTY = ['<=30 & "x"', "back\\slash\\", "two\nlines", "\x1b[31mred", "</text>&amp;"]
+
+
+def width(text):
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+@cases(
+    "low, high, shown",
+    [
+        (0.00001, 0.00003, "2e-05"),
+        (0.36, 0.403, "0.3815"),
+        (1 / 3, 2 / 3 + 0.1, "0.55"),
+        (1.00000011, 1.00000015, "1.00000013"),
+    ],
+)
+def test_a_printed_threshold_is_short_but_selects_the_same_rows(low, high, shown):
+    assert formatTree(grow([[low, "a"], [high, "b"]])).startswith(f"|-- x <= {shown} ->")
+
+
+def test_rules_merge_the_tests_on_a_feature():
+    rules = formatRules(grow(table("10,a / 20,b / 30,c / 40,d"))).splitlines()
+    assert rules[1:3] == ["if 15 < x <= 25 then b (1)", "if 25 < x <= 35 then c (1)"]
+    rules = formatRules(grow(table("p,a / p,a / q,b / r,c / s,c"), algorithm="CART")).splitlines()
+    assert rules[1:] == ["if x = q then b (1)", "if x in {r, s} then c (2)"]
+
+
+@cases(
+    "name, algorithm",
+    [("loan.txt", "ID3"), ("iris.csv", "C4.5"), ("cars.csv", "CART"), (None, "CART")],
+)
+def test_nothing_in_a_picture_overlaps_or_is_cut_off(name, algorithm):
+    rows, labels = data(name) if name else (randomTable(1, rows=300, values=25), list("xyzu"))
+    tree = createTree(rows, labels, algorithm=algorithm)
+    svg = ElementTree.fromstring(createPlot(tree, None)._repr_svg_())
+    texts = [(int(e.get("x")), int(e.get("y")), e.text) for e in svg.iterfind("{*}text")]
+    spans = [(x, y - 11, x + 7.9 * width(text), y + 3) for x, y, text in texts]
+    rects = [
+        [int(e.get(k)) for k in ("x", "y", "width", "height")] for e in svg.iterfind("{*}rect[@rx]")
+    ]
+    boxes = [(x, y, x + w, y + h) for x, y, w, h in rects]
+    inside = lambda a, b: b[0] <= a[0] and b[1] <= a[1] and a[2] <= b[2] and a[3] <= b[3]  # noqa: E731
+    free = [span for span in spans if not any(inside(span, box) for box in boxes)]
+    assert len(spans) - len(free) == len(boxes) > getNumLeafs(tree)
+    assert all(
+        inside(a, (0, 0, int(svg.get("width")), int(svg.get("height")))) for a in boxes + free
+    )
+    for a, b in itertools.combinations(boxes + free, 2):
+        assert a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]
+
+
+def test_each_class_has_a_colour_of_its_own():
+    svg = createPlot(grow([[f"v{i}", f"k{i % 26}"] for i in range(52)]), None)
+    fills = re.findall(r'rx="12" fill="(#\w{6})"', svg)
+    assert len(set(fills)) == 26 and fills[:26] == fills[26:]
+
+
+def test_users_text_stays_text_in_every_output(tmp_path):
+    rows = [[text, text] for text in NASTY]
+    tree, shown = grow(rows), [text.replace("\n", "\\n").replace("\x1b", "\\x1b") for text in NASTY]
+    assert set(shown) <= {e.text for e in ElementTree.fromstring(createPlot(tree, None))}
+    createPlot(tree, tmp_path / "tree.dot")
+    dot = (tmp_path / "tree.dot").read_text()
+    assert r'"<=30 &amp; \"x\""' in dot and r'"back\\slash\\"' in dot and "&amp;amp;" in dot
+    assert len(formatTree(tree).splitlines()) == len(formatRules(tree).splitlines()) == 5
+    assert "\x1b" not in dot + explainTree(rows, ["x"]) + explainRow(tree, ["x"], rows[3])
+
+
+def test_a_png_name_gets_the_command_that_makes_one():
+    with pytest.raises(DTreeError, match="dot -Tpng t.dot -o t.png"):
+        createPlot(LOAN_TREE, "t.png")
+
+
+@cases(
+    "name, options, figures",
+    [
+        ("loan.txt", {}, "0.971 0.083 0.324 0.420 best 0.363 0.918 0.252 0.918 best 0.474 agree"),
+        ("loan.txt", {"algorithm": "CART"}, "0.480 0.440 0.320 0.267 best 0.320"),
+        ("weather.txt", {"algorithm": "CART"}, "0.459 0.357 best"),
+        (
+            "weather.txt",
+            {"algorithm": "C4.5"},
+            "0.940 0.247 1.577 0.156 best 0.029 1.557 0.019 average",
+        ),
+        ("iris.csv", {"algorithm": "CART"}, "2.45 best 0.8 tie"),
+        ("lenses.txt", {"algorithm": "C4.5"}, "few Pruned astigmatic errors"),
+        ("lenses.txt", {"maxDepth": 1, "alpha": 0.5}, "depth Pruned Root 0.875 1.29167"),
+        ("cars.csv", {"minGain": 100}, "variance 35.189 2.26 best minGain"),
+    ],
+)
+def test_explanations_show_the_textbooks_figures_in_order(name, options, figures):
+    pattern = ".*?".join(map(re.escape, figures.split()))
+    assert re.search(pattern, explainTree(*data(name), **options), re.DOTALL)
+
+
+def test_explanations_line_up_with_chinese_names():
+    lines = explainTree(*data("loan.txt")).splitlines()[2:6]
+    assert len({width(line[: line.index("0.")]) for line in lines}) == 1
+
+
+def test_a_row_is_explained_in_words_when_a_value_is_unseen_or_missing():
+    rows, labels = data("loan.txt")
+    tree = createTree(rows, labels)
+    unseen = explainRow(tree, labels, ["青年", "否", "租", "好"])
+    assert "no training row had 租 here; used the majority, 9 of 15" in unseen
+    assert "is missing; 40.0% of the row" in explainRow(tree, labels, ["青年", "否", None, "好"])
+    tree = createTree(rows, labels, algorithm="CART", surrogates=1)
+    assert "the surrogate 信贷情况 = 非常好" in explainRow(
+        tree, labels, [None, "否", None, "非常好"]
+    )
+    assert "followed the larger branch" in explainRow(tree, labels, [None] * 4)
+
+
+# ---- 7. Storing ----
+
+
+def test_the_books_pickle_load_opens_a_stored_tree(tmp_path):
+    storeTree(createTree(*createDataSet()), tmp_path / "tree")
+    tree = pickle.loads((tmp_path / "tree").read_bytes())
+    assert tree == LOAN_TREE and type(tree["有自己的房子"]) is dict
+
+
+def test_a_file_in_format_1_still_opens_whole(write):
+    # Written out by hand: releases must keep reading exactly this layout.
+    low, high = ("<=", 2.4999999), (">", 2.4999999)
+    total = ("a", 5.5, 2.0, {"a": 3.5, "b": 2.0})
+    split = {
+        "total": total,
+        "branches": {low: ("a", 3.5, 0.0, {"a": 3.5}), high: ("b", 2.0, 0.0, {"b": 2.0})},
+        "surrogates": [("y", {("in", ("p",)): 0, ("in", ("q",)): 1}, 0.9)],
+        "shown": 2.5,
+    }
+    about = {
+        "columns": ["y", "x"], "kinds": ["text", "numeric"], "target": "t", "classes": ["a", "b"],
+        "regression": False, "summary": total, "layout": ["id", "y", "x", "t"], "missing": ["?"],
+    }  # fmt: skip
+    pickles = {"x": {low: "a", high: "b"}}, {"format": 1, "about": about, "splits": [split]}
+    tree = grabTree(write(b"\x80\x02U\x05dtree0" + b"".join(pickle.dumps(p, 2) for p in pickles)))
+    assert formatTree(tree) == "|-- x <= 2.5 -> a (3.5)\n`-- x > 2.5 -> b (2)"
+    assert classifyProba(tree, ["y", "x"], ["q", None]) == {"a": 0, "b": 1}
+    with pytest.raises(DTreeError, match="newer dtree"):
+        grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 2})))
+
+
+@cases("protocol", range(6))
+def test_the_books_files_and_bare_pickles_open(protocol, write):
+    assert grabTree(write(pickle.dumps(LOAN_TREE, protocol))) == LOAN_TREE
+    tree = createTree(*data("vote.csv"), algorithm="CART", maxDepth=2)
+    twin = grabTree(write(pickle.dumps(tree, protocol).replace(b"dtree", b"trees")))
+    assert formatTree(twin) == formatTree(tree) and vars(top(twin)[1]) == vars(top(tree)[1])
+
+
+def test_a_python_2_pickle_opens_with_its_chinese_and_windows_line_ends(write):
+    text = b"(dp0\nS'\\xe6\\x88\\xbf'\np1\n(dp2\nI0\nS'no'\np3\nsI1\nS'yes'\np4\nss."
+    for content in (text, text.replace(b"\n", b"\r\n")):
+        assert grabTree(write(content)) == {"房": {0: "no", 1: "yes"}}
+
+
+def test_a_pickle_that_names_a_function_is_refused_and_not_run(write, tmp_path):
+    with pytest.raises(DTreeError, match="names 'os.mkdir'"):
+        grabTree(write(f"cos\nmkdir\n(V{(tmp_path / 'made').as_posix()}\ntR."))
+    assert not (tmp_path / "made").exists()
+
+
+def test_a_file_cut_off_anywhere_is_refused(write, tmp_path):
+    storeTree(grow(table("a,y / b,n")), tmp_path / "tree")
+    whole = (tmp_path / "tree").read_bytes()
+    for end in range(len(whole)):
+        with pytest.raises(DTreeError):
+            grabTree(write(whole[:end]))
+
+
+def test_pickles_that_are_no_tree_or_an_endless_one_are_refused(write):
+    loop, shared = {"x": {}}, "y"
+    loop["x"][0] = loop
+    for _ in range(40):
+        shared = {"x": {0: shared, 1: shared}}
+    for value in ([1, 2], None, {}, {"a": 1}, {"x": {0: ["y"]}}, loop, shared):
+        with pytest.raises(DTreeError):
+            grabTree(write(pickle.dumps(value)))
+    for tree, value in ((loop, 0), (shared, None)):
+        with pytest.raises(DTreeError):
+            classify(tree, ["x"], [value])
+
+
+def test_a_failed_store_leaves_the_old_file_whole(write, monkeypatch, tmp_path):
+    path = write("old")
+    with pytest.raises(DTreeError, match="could not be read back"):
+        storeTree({"x": {0: datetime.date(2020, 1, 1)}}, path)
+    monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
+    with pytest.raises(DTreeError, match="cannot write"):
+        storeTree(LOAN_TREE, path)
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_tree_at_the_depth_limit_prints_draws_stores_and_loads(run, write):
+    write("".join(f"{x},{'ab'[x % 2]}\n" for x in range(2000)))
+    assert "depth 200 (the depth limit was reached)" in run("table.txt --save t --plot t.svg")
+    assert run("--load t --rules").count("if ") == 201
+    assert formatTree(pickle.loads(pickle.dumps(grabTree("t")))) in run("--load t")
+
+
+def mutations(content, count):
+    rng = random.Random(0)
+    for _ in range(count):
+        changed = bytearray(content)
+        for _ in range(rng.randint(1, 3)):
+            at, size = rng.randrange(len(changed)), rng.randrange(3)
+            changed[at : at + size] = rng.choice(
+                [rng.randbytes(1), *map(str.encode, '\n",;\t -0e')]
+            )
+        yield bytes(changed)
+
+
+def test_a_damaged_tree_gives_our_error_or_a_tree_that_works(write, tmp_path):
+    rows, loaded = randomTable(0, rows=12, missing=0.1), 0
+    storeTree(grow(rows, algorithm="CART", maxDepth=2), tmp_path / "tree")
+    for content in mutations((tmp_path / "tree").read_bytes(), 800):
+        with suppress(DTreeError):
+            tree = grabTree(write(content))
+            loaded += bool(createPlot(tree, None) and evaluate(tree, list("xyzu"), rows))
+    assert 0 < loaded < 800
+
+
+# ---- 8. Reading tables ----
+
+CLEAN = "sky,wind speed,play\nsun,1.5,no\nsun,12,no\nrain,2.25,yes\nrain,?,yes\n"
+ROWS = [["sun", 1.5, "no"], ["sun", 12, "no"], ["rain", 2.25, "yes"], ["rain", None, "yes"]]
+FORMS = {
+    "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "bare cr": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "stray spaces": CLEAN.replace(",", " , "),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "runs of spaces": CLEAN.replace("wind speed", '"wind speed"').replace(",", "   "),
+    "spaces and decimal commas": CLEAN.replace("wind speed", '"wind speed"')
+    .replace(",", " ")
+    .replace(".", ","),
+    "chinese commas": CLEAN.replace(",", "，"),
+    "quotes": re.sub(r"[^,\n]+", r'"\g<0>" ', CLEAN),
+    "blank rows": CLEAN.replace("\n", "\n \n,,\n"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators in some rows": CLEAN.replace("no\n", "no,\n"),
+    "title": "Weather, by day\n\n" + CLEAN,
+    "title in a spreadsheet": "Weather,,\n,,\n" + CLEAN,
+    "title of three words over tabs": "Our weather log\n" + CLEAN.replace(",", "\t"),
+    "markdown": re.sub(
+        r"(?m)^.+$",
+        r"| \g<0> |",
+        CLEAN.replace("play\n", "play\n---,:-:,--:\n").replace(",", " | "),
+    ),
+    "other missing marks": CLEAN.replace("?", "nan"),
+    "empty cell": CLEAN.replace("?", ""),
+    "row with no class": CLEAN + "sun,3,?\n",
+    "index from pandas": "".join(
+        f"{n},{line}\n" for n, line in zip(["", *"0123"], CLEAN.splitlines())
+    ),
+}
+
+
+@cases("form", FORMS)
+def test_a_table_as_people_save_it_reads_like_the_clean_one(form, write):
+    assert loadDataSet(write(FORMS[form])) == (ROWS, ["sky", "wind speed"])
+
+
+@cases("encoding", ["gbk", "utf-16"])
+def test_another_encoding_is_named_and_never_guessed(encoding, write):
+    path = write((ROOT / "data/loan.txt").read_text("utf-8").encode(encoding))
+    with pytest.raises(DTreeError, match=f"--encoding {encoding}"):
+        loadDataSet(path)
+    assert loadDataSet(path, encoding=encoding) == data("loan.txt")
+
+
+@cases("name", sorted(path.name for path in (ROOT / "data").iterdir()))
+def test_every_table_reads_the_same_without_its_header(name, write):
+    rows, labels = loadDataSet(write((ROOT / "data" / name).read_bytes().split(b"\n", 1)[1]))
+    assert rows == data(name)[0] and labels[0] == "col1"
+
+
+@cases(
+    "text, labels",
+    [
+        ("word,spam\nbuy,spam\nbuy,spam\nhi,ham", ["word"]),
+        ("985,job\n1,yes\n0,no\n1,yes", ["985"]),
+        ("a,A,y\n1,2,p\n3,4,q", ["a", "A"]),
+        ("1,4.5\n2,4.75\n3,4.91", ["col1"]),
+        ("1.5,rare\n2.5,b\n3.5,b", ["col1"]),
+        ("5more,y\n2,y\n3,n\n4,n\n5more,y", ["col1"]),
+    ],
+)
+def test_the_first_row_is_a_header_only_if_it_is_unlike_the_rest(text, labels, write):
+    assert loadDataSet(write(text))[1] == labels
+
+
+def test_options_overrule_the_readers_decisions(write):
+    path = write(CLEAN)
+    assert loadDataSet(path, target="sky", ignore=[2]) == ([[c, a] for a, _, c in ROWS], ["play"])
+    assert loadDataSet(path, names=list("abc")) == (ROWS, ["a", "b"])
+    assert len(loadDataSet(path, header=False, categorical=2)[0]) == 5
+    assert loadDataSet(path, missing=["sun", "?"])[0][0] == [None, 1.5, "no"]
+    assert loadDataSet(write("x,y\nNA,a\nnone,b"), missing="?")[0] == [["NA", "a"], ["none", "b"]]
+    assert loadDataSet(write('x,y\n"1,234",a\n5,b'), decimal=".")[0] == [[1234, "a"], [5, "b"]]
+    assert loadDataSet(write("x,y\n007,a\n12,b"), numeric="x")[0] == [[7, "a"], [12, "b"]]
+    assert loadDataSet(write("x,y\nAa,a\naa,b"), keepCase=True)[0] == [["Aa", "a"], ["aa", "b"]]
+
+
+@cases(
+    "name, cells, isKept",
+    [
+        *((name, range(4), False) for name in ["ID", "customer_id", "OrderId", "编号"]),
+        *((name, range(40), True) for name in ["x", "humid", "PAID"]),
+        ("group_id", [1, 1, 2, 2], True),
+        ("name", [f"p{i % 30}" for i in range(40)], False),
+        ("town", [f"p{i % 15}" for i in range(40)], True),
+        ("colour", ["red", "green", "blue", "grey"], True),
+    ],
+)
+def test_identifiers_are_left_out_unless_asked_for_or_alone(name, cells, isKept, write):
+    path = write(f"{name},a,y\n" + "".join(f"{cell},p,k{i % 2}\n" for i, cell in enumerate(cells)))
+    assert (name in loadDataSet(path)[1]) == isKept
+    assert loadDataSet(path, categorical=name)[1] == [name, "a"]
+    assert loadDataSet(path, ignore="a")[1] == [name]
+
+
+@cases(
+    "cells, values",
+    [
+        ("2 3 4 5more", ["2", "3", "4", "5more"]),
+        ("007 120 007", ["007", "120", "007"]),
+        ("1.0 2e1 −3 １２", [1, 20, -3, 12]),
+        ("9007199254740993 1", [2**53 + 1, 1]),
+        ("1_0 none", ["1_0", "none"]),
+        ("caf\u00e9 cafe\u0301", ["café", "café"]),
+    ],
+)
+def test_a_column_is_numbers_only_if_every_cell_is_one(cells, values, write):
+    rows, _ = loadDataSet(write("x,y\n" + "".join(f"{cell},k\n" for cell in cells.split())))
+    assert repr([row[0] for row in rows]) == repr(values)
+
+
+@cases(
+    "content, message",
+    [
+        (CLEAN.replace("12", "12kg"), r"table.txt, line 3, column 2 \(wind speed\): '12kg'"),
+        (CLEAN.replace("12", '"1,234"'), "line 3, column 2.*'1,234'.*--decimal"),
+        (CLEAN.replace("12", "inf"), "line 3.*'inf' is not a finite number"),
+        (CLEAN.replace("12", "1e999"), "line 3.*not a finite number"),
+        ("x,y\n10%,a\n20%,b", "line 2.*'10%'"),
+        ("x;y\n1,5;a\n2.5;b", "line 3.*'2.5'"),
+        (CLEAN.replace("?,yes", "?,Yes"), "line 5.*'Yes'.*'yes' on line 4; --keep-case"),
+        (CLEAN.replace("12,", ""), "line 3: expected 3 cells.*found 2"),
+        (CLEAN.replace("12,", "1,2,"), "line 3: expected 3 cells.*found 4"),
+        (CLEAN.replace("12,", '12,"'), "line 3: the quotes"),
+        (CLEAN + "Total,15.75,4", "line 6: a row of totals"),
+        ("a,a,y\n1,2,p", "two columns are named 'a'"),
+        ("", "empty"),
+        ("a,b,y\n", "a header but no rows"),
+        ("a\nb\nc\n", "one column"),
+        (b"\x00\x01\x02", "binary"),
+        (b"PK\x03\x04\xff", "save it as CSV"),
+        pytest.param("x," * 600_000, "line 1: over the limit", id="long line"),
+    ],
+)
+def test_an_ambiguous_or_broken_table_gets_a_message_that_names_the_cause(content, message, write):
+    with pytest.raises(DTreeError, match=message):
+        loadDataSet(write(content))
+
+
+def test_a_damaged_table_gives_our_error_or_a_tree(write):
+    grown = 0
+    for content in mutations(CLEAN.encode(), 1500):
+        with suppress(DTreeError):
+            grown += bool(formatTree(createTree(*loadDataSet(write(content)))))
+    assert 0 < grown < 1500
+
+
+# ---- 9. Scoring trees ----
+
+
+def test_scores_for_classes_follow_from_the_confusion_matrix():
+    tree = grow(table("a,y / a,y / b,n"))
+    scores = evaluate(tree, ["x"], table("a,y / a,n / a,n / b,n / b,m"))
+    assert (scores["accuracy"], scores["baseline"]) == (2 / 5, 1 / 5)
+    assert scores["confusion"]["n"] == {"y": 2, "n": 1}
+    assert scores["precision"] == {"y": 1 / 3, "n": 1 / 2, "m": None}
+    assert scores["recall"] == {"y": 1, "n": 1 / 3, "m": 0}
+
+
+def test_scores_for_regression_follow_from_the_residuals():
+    scores = evaluate(grow([["a", 1.5], ["b", 5.5]]), ["x"], [["a", 2.5], ["b", 8.5]])
+    assert scores == approx({"rows": 2, "rmse": 5**0.5, "mae": 2, "r2": 4 / 9, "baseline": 13**0.5})
+
+
+@cases("rows", ["a,y. / b,n.", "a,y / b,N", "a,1 / b,0"])
+def test_classes_under_another_spelling_are_an_error_not_a_low_score(rows):
+    with pytest.raises(DTreeError, match=r"not the tree's, \['y', 'n'\]"):
+        evaluate(grow(table("a,y / b,n")), ["x"], table(rows))
+
+
+@cases("algorithm", ALGORITHMS)
+def test_leave_one_out_equals_brute_force(algorithm):
+    rows, labels = data("lenses.txt")
+    trees = [createTree(rows[:i] + rows[i + 1 :], labels, algorithm=algorithm) for i in range(24)]
+    right = sum(classify(tree, labels, row) == row[-1] for tree, row in zip(trees, rows))
+    scores = crossValidate(rows, labels, folds=24, algorithm=algorithm)
+    assert (scores["accuracy"], scores["leaves"]) == approx(
+        (right / 24, fmean(map(getNumLeafs, trees)))
+    )
+
+
+def test_folds_are_stratified_seeded_and_keep_the_whole_tables_kinds():
+    rows = [[x, "ab"[x > 4]] for x in (0, 1, 2, 3, 6, 7, 8, 10)]  # Without 10, these are codes.
+    assert crossValidate(rows, ["x"], folds=8)["accuracy"] == 1
+    assert {crossValidate(rows, ["x"], folds=4, seed=s)["baseline"] for s in range(20)} == {0.5}
+    scores = [crossValidate(LI_HANG, ["x"], folds=3, seed=s)["rmse"] for s in (0, 0, 1, 2, 3)]
+    assert scores[0] == scores[1] and len(set(scores)) > 1
+
+
+# ---- 10. The command line ----
+
+
+def test_the_summary_says_what_was_read(run, write):
+    write("id,x,y\n1,10,a\n2,?,a\n3,30,b\n4,40,\n")
+    assert run("table.txt").splitlines()[:5] == [
+        "3 rows, 1 feature; class: y (a 2, b 1)",
+        "1 numeric: x",
+        "1 missing cell",
+        "left out 1 row with no class",
+        "left out as identifiers: id (--categorical keeps one)",
+    ]
+
+
+def test_flags_reach_the_same_options_as_python(run):
+    flags = "--algorithm c4.5 --max-depth 2 --min-leaf 5 --target 5 --ignore petalwidth"
+    rows, labels = loadDataSet("data/iris.csv", ignore=4)
+    tree = createTree(rows, labels, algorithm="C4.5", maxDepth=2, minLeaf=5)
+    assert ast.literal_eval(run(f"data/iris.csv {flags} --dict")) == tree
+    assert "('<=', 0.5)" in run("data/fish.txt --numeric 1 --dict")
+
+
+def test_trees_pass_between_the_command_line_and_a_script(run):
+    run("data/lenses.txt --save a")
+    assert grabTree("a") == createTree(*data("lenses.txt"))
+    storeTree(createTree(*createDataSet()), "b")
+    assert "yes (yes 100.0%)" in run("--load b --classify 0，1，0，0")
+    storeTree(LOAN_TREE, "c")
+    assert "\nno\n" in run("--load c --classify 0,0")
+    assert "Iris-setosa (" in run("data/iris.csv --classify -1,?,1,1")
+
+
+@cases(
+    "text",
+    ["y,doors\n?,2\n?,3\n", "Other,doors\nq,2\nq,3\n", "1,2\n2,3\n", "1,2,no\n2,3,no\n", "2\n3\n"],
+)
+def test_predictions_match_columns_by_name_or_training_order_and_keep_their_kind(text, run, write):
+    write("id,doors,y\n1,2,no\n2,3,yes\n3,5more,no\n"), write(text, "new.csv")
+    run("table.txt --save t")
+    for source in ("table.txt", "--load t"):
+        rows = list(csv.reader(io.StringIO(run(f"{source} --predict new.csv"))))
+        assert [row[-1] for row in rows] == ["predicted", "no", "yes"]
+
+
+def test_predictions_count_unseen_values_and_defuse_formulas(run, write):
+    write("x,y\na,+\na,+\nb,-\nc,=1+1\n"), write("x,note\na,-5\nb,@cmd\nc,-A1\nd,+-\n", "new.csv")
+    lines = run("table.txt --predict new.csv").splitlines()
+    assert lines[1:] == ["a,-5,+", "b,'@cmd,-", "c,'-A1,'=1+1", "d,+-,+"]
+    assert run.err == "1 of 4 rows met an unseen value\n"
+
+
+def test_scores_are_named_for_the_rows_they_come_from(run):
+    shutil.copy("data/cars.csv", "copy.csv")
+    assert re.search("training RMSE.*Test rows", run("data/cars.csv --test copy.csv"), re.DOTALL)
+    assert "Training rows" in run("data/cars.csv --test data/cars.csv")
+    assert "reduced-error" in run("data/cars.csv --validation copy.csv")
+
+
+def test_compare_gives_each_algorithm_its_own_cross_validation(run):
+    out = run("data/lenses.txt --compare --cv 4 --seed 3")
+    for algorithm in ALGORITHMS:
+        scores = crossValidate(*data("lenses.txt"), folds=4, seed=3, algorithm=algorithm)
+        assert re.search(rf"\n{algorithm} +{scores['accuracy']:.1%} +{scores['leaves']:.1f}", out)
+    assert "pruned CART" in out and "ID3" not in run("data/cars.csv --compare")
+
+
+def test_a_lone_leaf_keeps_its_counts_and_columns_on_the_command_line(run):
+    assert "-> 是 (15, 6 wrong)" in run("data/loan.txt --max-depth 0 --save t --plot t.svg")
+    assert "accuracy 60.0%" in run("--load t --test data/loan.txt --classify 青年,是,否,好")
+
+
+@cases(
+    "words, message",
+    [
+        ("", "expected a table"),
+        ("nowhere.csv", "cannot read nowhere.csv"),
+        ("data", "cannot read data"),
+        ("data/loan.txt --frobnicate", "unrecognized"),
+        ("data/loan.txt --target 9", "no column '9'"),
+        ("data/loan.txt --classify 青年", "expected 4 values"),
+        ("data/iris.csv --classify 1,2,x,4", "petallength"),
+        ("data/loan.txt --cv 16", "at most 15"),
+        ("data/loan.txt --dict --rules", "cannot be combined"),
+        ("--load t --max-depth 2", "cannot be combined"),
+        ("--load data/loan.txt", "not a stored tree"),
+        ("data/loan.txt --predict data/iris.csv", "no column"),
+        ("data/weather-numeric.txt --test data/weather.txt", "line 2, column 2"),
+        ("data/loan.txt --save data/../data/loan.txt", "overwrite"),
+        ("data/loan.txt --save t.svg --plot t.svg", "overwrite"),
+        ("data/loan.txt --save no/such/folder", "cannot write"),
+        ("data/loan.txt --plot t.pdf", "dot -Tpdf"),
+    ],
+)
+def test_a_mistake_is_one_line_on_standard_error(words, message, run):
+    assert message in run(words, fails=True)
+    assert Path("data/loan.txt").read_bytes() == (ROOT / "data/loan.txt").read_bytes()
+
+
+def test_ctrl_c_ends_quietly(monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(dtree, "_grow", interrupt)
+    assert dtree.main([str(ROOT / "data/loan.txt")]) == 130
+
+
+def test_progress_is_shown_on_a_terminal_only(run, monkeypatch):
+    monkeypatch.setattr(dtree.time, "monotonic", itertools.count(step=2).__next__)
+    assert run("data/loan.txt") and run.err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert run("data/loan.txt") and "\r5 nodes grown\r" in run.err and "\n" not in run.err
+
+
+def test_a_renamed_copy_gives_the_same_bytes_in_any_locale_and_under_any_hash_seed(tmp_path):
+    shutil.copy(ROOT / "dtree.py", tmp_path / "trees.py")
+    outputs = set()
+    for seed, setting in enumerate(
+        [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C", "PYTHONUTF8": "0"}]
+    ):
+        done = subprocess.run(
+            [sys.executable, "trees.py", "-", "--algorithm", "cart", "--cv", "--save", "t"],
+            input=(ROOT / "data/loan.txt").read_bytes(), capture_output=True, check=True,
+            cwd=tmp_path, env={**os.environ, "PYTHONHASHSEED": str(seed), **setting},
+        )  # fmt: skip
+        outputs.add((done.stdout.decode(), (tmp_path / "t").read_bytes()))
+    assert len(outputs) == 1 and "类别" in outputs.pop()[0]
+
+
+def test_a_closed_pipe_ends_quietly():
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = [sys.executable, "dtree.py", "data/loan.txt"]
+    done = subprocess.run(words, cwd=ROOT, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert done.stderr == b""
+
+
+# ---- The README ----
+
+README = (ROOT / "README.md").read_text("utf-8")
+
+
+def test_the_readmes_commands_print_what_it_shows(run):
+    examples = re.findall(r"(?m)^\$ python dtree.py (.*)\n((?:(?!\$ |```).*\n)*)", README)
+    assert len(examples) >= 3
+    for words, shown in examples:
+        out = run(words)
+        assert doctest.OutputChecker().check_output(shown or out, out, doctest.ELLIPSIS), out
+
+
+def test_the_examples_in_help_run(run, capsys):
+    with pytest.raises(SystemExit):
+        dtree.main(["--help"])
+    examples = re.findall(r"python dtree.py (.*)", capsys.readouterr().out)
+    assert len(examples) >= 3 and all(run(words) for words in examples)
+
+
+def test_the_readmes_python_runs(run):
+    code = "\n".join(re.findall(r"```pycon\n(.*?)```", README, re.DOTALL))
+    result = doctest.DocTestRunner().run(
+        doctest.DocTestParser().get_doctest(code, {}, "README", "", 0)
+    )
+    assert result.attempted >= 5 and not result.failed
+
+
+def test_the_readmes_picture_is_up_to_date():
+    assert (ROOT / ".github/loan.svg").read_text("utf-8") == createPlot(
+        createTree(*data("loan.txt")), None
+    )
