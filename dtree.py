@@ -38,6 +38,7 @@ Where it departs from the book:
 from __future__ import annotations
 
 import argparse
+import colorsys
 import csv
 import io
 import os
@@ -2081,7 +2082,6 @@ def _formatRule(conditions: Conditions) -> str:
 # The font is monospaced so that a box can fit its text without measuring it. The tree runs
 # left to right so that each leaf has a line to itself, and a big tree is long but legible.
 _CHAR, _LINE, _BOX = 8, 16, 26  # pixels: a character's width, a line's height, a box's height
-_COLOURS = ["#a9d3f0", "#ffd08a", "#a8e0c3", "#f4b5cd", "#d3c5ef", "#f3ee9b", "#f7b399", "#d5dae0"]
 
 
 class _Picture(str):
@@ -2120,21 +2120,24 @@ def _plotSuffix(filename: Any) -> str:
 
 def _palette(view: _View, about: _About) -> dict[Any, str]:
     """Return a colour for each leaf: its class's own, or a deeper blue for a higher mean."""
-    views = [view]
-    for each in views:
-        views += each.children
-    leaves = [each.name for each in views if not each.children]
+    leaves = [each.name for each in _breadthFirst(view) if not each.children]
     if about.regression:
         low, span = min(leaves), max(leaves) - min(leaves) or 1
-        shades = {leaf: (leaf - low) / span for leaf in leaves}
-        return {y: f"#{235 - int(135 * x):02x}{244 - int(74 * x):02x}fa" for y, x in shades.items()}
-    classes = dict.fromkeys([*about.classes, *leaves])
-    # Past the chosen colours, steps of unlike lengths in red, green and blue keep classes apart.
-    extra = [
-        f"#{160 + k * 37 % 96:x}{160 + k * 59 % 95:x}{160 + k * 23 % 91:x}"
-        for k in range(len(classes))
-    ]
-    return dict(zip(classes, _COLOURS + extra))
+        tints = {leaf: (0.58, 0.95 - 0.27 * ((leaf - low) / span)) for leaf in leaves}
+    else:  # Turning by the golden ratio keeps any number of hues apart.
+        classes = enumerate(dict.fromkeys([*about.classes, *leaves]))
+        tints = {label: (0.58 + 0.382 * k, (0.82, 0.74, 0.89)[k // 5 % 3]) for k, label in classes}
+    shades = {
+        leaf: colorsys.hls_to_rgb(hue % 1, light, 0.7) for leaf, (hue, light) in tints.items()
+    }
+    return {leaf: "#" + bytes(int(255 * x) for x in rgb).hex() for leaf, rgb in shades.items()}
+
+
+def _breadthFirst(root: _View) -> list[_View]:
+    views = [root]
+    for view in views:
+        views += view.children
+    return views
 
 
 def _caption(view: _View) -> str:
@@ -2153,46 +2156,40 @@ def _edgeLines(test: Key) -> list[str]:
 
 def _svg(root: _View, colours: dict[Any, str]) -> str:
     shapes: list[str] = []
-    right = 0
-
-    def write(x: int, y: int, text: str, colour: str) -> None:
-        shapes.append(f'<text x="{x}" y="{y}" fill="{colour}">{escape(text)}</text>')
-
-    def draw(view: _View, x: int, top: int) -> tuple[int, int]:
-        """Draw a subtree in a band of its own. Return the height of its box and the band's end."""
-        nonlocal right
-        width = _CHAR * _width(_caption(view)) + 20
-        right, fork = max(right, x + width), x + width + 12
-        labels = [_edgeLines(child.test) for child in view.children]
-        end = fork + _CHAR * max(map(_width, chain([""], *labels))) + 20
-        ys = []
-        for child, lines in zip(view.children, labels):
-            y, top = draw(child, end, top + _LINE * (len(lines) - 1))
-            for k, line in enumerate(lines):
-                write(fork + 8, y - 6 - _LINE * (len(lines) - 1 - k), line, "#46505c")
-            ys.append(y)
-        y, top = ((ys[0] + ys[-1]) // 2, top) if ys else (top + _BOX - 6, top + _BOX + 10)
-        if ys:
-            arms = "".join(f"M{fork} {arm}H{end}" for arm in ys)
-            shapes.append(
-                f'<path d="M{x + width} {y}H{fork}M{fork} {ys[0]}V{ys[-1]}{arms}" '
-                'fill="none" stroke="#8793a1" stroke-linecap="square"/>'
-            )
-        fill, corner = ("#f4f6f8", 3) if ys else (colours[view.name], 12)
-        shapes.append(
-            f'<rect x="{x}" y="{y - _BOX // 2}" width="{width}" height="{_BOX}" rx="{corner}" '
-            f'fill="{fill}" stroke="#66717e"/>'
-        )
-        write(x + 10, y + 4, _caption(view), "#14181d")
-        return y, top
-
-    height = draw(root, 12, 8)[1] + 10
+    _, right, bottom = _draw(root, 12, 8, colours, shapes)
     return _Picture(
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{right + 12}" height="{height}" '
-        f'viewBox="0 0 {right + 12} {height}" font-size="13" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{right + 12}" height="{bottom + 10}" '
+        f'viewBox="0 0 {right + 12} {bottom + 10}" font-size="13" fill="#222a33" '
         'font-family="Menlo, Consolas, DejaVu Sans Mono, monospace">\n'
         '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(shapes) + "\n</svg>\n"
     )
+
+
+def _draw(
+    view: _View, x: int, top: int, colours: dict[Any, str], shapes: list[str]
+) -> tuple[int, int, int]:
+    """Draw a subtree in a band of its own. Return the y of its box, and its right and bottom."""
+    right = edge = x + _CHAR * _width(_caption(view)) + 20
+    labels = [_edgeLines(child.test) for child in view.children]
+    fork, ys = edge + 12, []
+    end = fork + _CHAR * max(map(_width, chain([""], *labels))) + 20
+    for child, lines in zip(view.children, labels):
+        y, reach, top = _draw(child, end, top + _LINE * (len(lines) - 1), colours, shapes)
+        for up, line in enumerate(reversed(lines)):
+            shapes.append(f'<text x="{fork + 8}" y="{y - 6 - _LINE * up}">{escape(line)}</text>')
+        ys.append(y)
+        right = max(right, reach)
+    y, top = ((ys[0] + ys[-1]) // 2, top) if ys else (top + _BOX - 6, top + _BOX + 10)
+    if ys:
+        path = f"M{edge} {y}H{fork}V{ys[0]}V{ys[-1]}" + "".join(f"M{fork} {v}H{end}" for v in ys)
+        shapes.append(f'<path d="{path}" fill="none" stroke="#8793a1"/>')
+    look = 'rx="3" fill="#f4f6f8"' if ys else f'rx="12" fill="{colours[view.name]}"'
+    shapes.append(
+        f'<rect x="{x}" y="{y - _BOX // 2}" width="{edge - x}" height="{_BOX}" {look} '
+        f'stroke="#66717e"/><text x="{(x + edge) // 2}" y="{y + 4}" text-anchor="middle">'
+        f"{escape(_caption(view))}</text>"
+    )
+    return y, right, top
 
 
 def _dot(root: _View, colours: dict[Any, str]) -> str:
@@ -2200,7 +2197,7 @@ def _dot(root: _View, colours: dict[Any, str]) -> str:
         escaped = (re.sub(r'[\\"]', r"\\\g<0>", line).replace("&", "&amp;") for line in lines)
         return '"' + '\\n" + "'.join(escaped) + '"'
 
-    lines = ["digraph tree {", "  rankdir=LR; ordering=out; nodesep=0.15;"]
+    lines = ["digraph tree {", "  rankdir=LR; ordering=out; nodesep=0.35;"]
     lines += ['  node [shape=box, style=filled, fillcolor="#f4f6f8", fontname=sans, height=0.35];']
     lines += ['  edge [color="#8793a1", fontname=sans, fontsize=12];']
     views = [root]
@@ -2677,7 +2674,7 @@ def _readLines(filename: Any, file: str, encoding: str | None) -> list[str]:
         raise DTreeError(
             f"{file}, line {line}: a NUL byte, so this is binary, or needs --encoding utf-16"
         )
-    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\xa0", " "))
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     if len(longest := max(lines, key=len)) > _MAX_LINE:
         line = lines.index(longest) + 1
@@ -2915,6 +2912,8 @@ def _isSlip(column: list[str], cells: list[str], strays: list[str]) -> bool:
         return True
     if words > max(2, len(cells) / 10) or words >= len(numbers):
         return False
+    if strays[0].startswith("#"):  # a spreadsheet's #DIV/0! or #N/A
+        return True
     isLone = len(strays) == 1 and len(column) >= 20 and column.count(strays[0]) == 1
     areMany = len(numbers) > min(5, len(column) / 2) and max(map(len, numbers)) > 1
     return isLone or areMany or not all(cell.lstrip("+-").isdigit() for cell in numbers)

@@ -751,8 +751,11 @@ def test_nothing_in_a_picture_overlaps_or_is_cut_off(name, algorithm):
     rows, labels = data(name) if name else (randomTable(1, rows=300, values=25), list("xyzu"))
     tree = createTree(rows, labels, algorithm=algorithm)
     svg = ElementTree.fromstring(createPlot(tree, None)._repr_svg_())
-    texts = [(int(e.get("x")), int(e.get("y")), e.text) for e in svg.iterfind("{*}text")]
-    spans = [(x, y - 11, x + 7.9 * width(text), y + 3) for x, y, text in texts]
+    spans = []
+    for e in svg.iterfind("{*}text"):
+        x, y, size = int(e.get("x")), int(e.get("y")), 7.9 * width(e.text)
+        x -= size / 2 if e.get("text-anchor") == "middle" else 0
+        spans.append((x, y - 11, x + size, y + 3))
     rects = [
         [int(e.get(k)) for k in ("x", "y", "width", "height")] for e in svg.iterfind("{*}rect[@rx]")
     ]
@@ -968,6 +971,7 @@ FORMS = {
         CLEAN.replace("play\n", "play\n---,:-:,--:\n").replace(",", " | "),
     ),
     "other missing marks": CLEAN.replace("?", "nan"),
+    "no-break space": CLEAN.replace(" ", "\xa0"),
     "empty cell": CLEAN.replace("?", ""),
     "row with no class": CLEAN + "sun,3,?\n",
     "index from pandas": "".join(
@@ -1063,6 +1067,7 @@ def test_a_column_is_numbers_only_if_every_cell_is_one(cells, values, write):
         (CLEAN.replace("12", '"1,234"'), "line 3, column 2.*'1,234'.*--decimal"),
         (CLEAN.replace("12", "inf"), "line 3.*'inf' is not a finite number"),
         (CLEAN.replace("12", "1e999"), "line 3.*not a finite number"),
+        ("x,y\n1,a\n0,b\n#DIV/0!,b", "line 4.*'#DIV/0!'"),
         ("x,y\n10%,a\n20%,b", "line 2.*'10%'"),
         ("x;y\n1,5;a\n2.5;b", "line 3.*'2.5'"),
         (CLEAN.replace("?,yes", "?,Yes"), "line 5.*'Yes'.*'yes' on line 4; --keep-case"),
