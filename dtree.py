@@ -2469,8 +2469,12 @@ def _unpackAbout(packed: Any) -> _About | None:
     return about._replace(summary=None if about.summary is None else _unpackSummary(about.summary))
 
 
-# The C unpickler would trust a damaged slot number, and ask for gigabytes.
 class _Unpickler(pickle._Unpickler):
+    # One damaged byte makes the C unpickler, or this opcode, ask for gigabytes.
+    dispatch = {
+        k: load for k, load in pickle._Unpickler.dispatch.items() if k != ord(pickle.BYTEARRAY8)
+    }
+
     def find_class(self, module: str, name: str) -> Any:
         if name != "Branches":  # from any module, since this file may have been renamed
             raise DTreeError(f"it names {_brief(f'{module}.{name}')}, which is not plain data")
