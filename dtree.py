@@ -52,8 +52,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, MutableMapping, Sequence
 from contextlib import suppress
-from decimal import Decimal
-from functools import cached_property, lru_cache
+from decimal import Context, Decimal
+from functools import cached_property, lru_cache, partial
 from html import escape
 from itertools import accumulate, chain, compress, islice, repeat
 from math import fsum, inf, isfinite, log2, nan, sqrt, ulp
@@ -90,6 +90,15 @@ class DTreeError(ValueError):
 # ======================================================================================
 # 1. The chapter
 # ======================================================================================
+#
+# The book copies the rows at every split. To be fast, and to grow C4.5 and CART too, the same
+# steps here pass around a few records that later sections define:
+#
+#   job      the checked table and the options
+#   node     the rows that reach one place in the tree
+#   summary  their number (size), majority (answer), and how many disagree with it (error)
+#   split    one feature's way to divide a node, with its score
+#   test     the key of a branch; in the chapter, simply a value of the feature
 
 
 def createDataSet(name: str = "loan") -> tuple[list[list[Any]], list[str]]:
@@ -144,12 +153,15 @@ def splitDataSet(dataSet: DataSet, axis: int, value: Any) -> list[list[Any]]:
     (6, [0, 1, 0, 'yes'])
     """
     rows = _checkRows(dataSet)
-    _checkAxis(rows, axis)
+    _checkAxis(axis, len(rows[0]))
     return [[*row[:axis], *row[axis + 1 :]] for row in rows if row[axis] == value]
 
 
 def calcInfoGain(dataSet: DataSet, axis: int) -> float:
     """Return a feature's information gain: g(D, A) = H(D) - sum of |Di| / |D| * H(Di).
+
+    There is a part Di for each value or, for a measurement, each side of its best threshold.
+    _scoreFeature counts the classes in each part, and _gain below does the arithmetic.
 
     >>> dataSet, labels = createDataSet()
     >>> [round(calcInfoGain(dataSet, axis), 3) for axis in range(4)]
@@ -173,7 +185,8 @@ def chooseBestFeature(dataSet: DataSet) -> int | None:
     >>> chooseBestFeature(dataSet)
     2
     """
-    best = _choose(_rootNode(dataSet, "gain"))
+    rows = _checkRows(dataSet)
+    best = _choose(_Job(rows, range(len(rows[0]) - 1), {"algorithm": "ID3"}).root())
     return None if best is None else best.column.axis
 
 
@@ -202,7 +215,7 @@ def majorityCnt(classList: Iterable[Any]) -> Any:
 
 
 def _vote(counts: MutableMapping[Any, Any]) -> Any:
-    most = max(counts.values()) * (1 - _TIE)
+    most = max(counts.values()) * (1 - _TIE)  # Counts can be fractions, and so be rounded.
     for label, count in counts.items():
         if count >= most:
             return label
@@ -249,21 +262,19 @@ def createTree(
     """
     if not isinstance(featLabels, (list, type(None))):
         raise DTreeError(f"featLabels: expected a list to fill, got {_brief(featLabels)}")
-    tree = _train(_Job(dataSet, labels, options))
+    tree = _train(_Job(dataSet, labels, options))  # _grow below, then any pruning
     if featLabels is not None:
-        featLabels += [feature for feature in _featuresUsed(tree) if feature not in featLabels]
+        featLabels += [feature for feature in _testsByFeature(tree) if feature not in featLabels]
     return tree
 
 
 def _grow(node: _Node) -> Tree:
     """Stop, choose, split, recurse. All three algorithms grow their trees here."""
-    reason = _reasonToStop(node)
-    best = None if reason else _choose(node)
-    reason = reason or _reasonToRefuse(node, best)
-    node.job.watch(node, best, reason)
-    if reason or best is None:
+    best = None if _reasonToStop(node) else _choose(node)
+    node.job.watch(node, best)  # for explanations and progress
+    if best is None or _gainsTooLittle(node, best):
         return node.summary.answer
-    branches = Branches(node.summary, _findSurrogates(node, best))
+    branches = Branches(node.summary, _findSurrogates(node, best))  # a dict that keeps counts
     tests = _tests(node.job, best.column, best.cut)
     for test, child in _children(node, best.column, tests, branches.surrogates):
         branches.add(test, _grow(child), child.summary)
@@ -275,7 +286,7 @@ def _reasonToStop(node: _Node) -> str:
     if node.isPure:
         return "all rows agree"
     if options.algorithm == "ID3" and node.summary.error < 1 - _CRUMB:
-        return "less than one row disagrees"  # or crumbs of rows would grow hundreds of leaves
+        return "less than one row disagrees"  # Missing values can split a row into fractions.
     if node.summary.size < max(options.minSplit, 2 * options.minLeaf) - _CRUMB:
         return "too few rows to split"
     if len(node.path) >= options.maxDepth:
@@ -283,12 +294,9 @@ def _reasonToStop(node: _Node) -> str:
     return ""
 
 
-def _reasonToRefuse(node: _Node, best: _Split | None) -> str:
-    if best is None:
-        return "no feature offers a split"
-    if node.job.options.minGain and _drop(node, best) < node.job.options.minGain * (1 - _TIE):
-        return "the best split gains less than minGain"
-    return ""  # Even a gain of 0 is taken: XOR only pays off a level further down.
+def _gainsTooLittle(node: _Node, best: _Split) -> bool:
+    least = node.job.options.minGain  # By default even 0 will do: XOR pays off a level down.
+    return bool(least) and _drop(node, best) < least * (1 - _TIE)
 
 
 def classify(tree: Tree, labels: Labels, testVec: Row) -> Any:
@@ -300,30 +308,21 @@ def classify(tree: Tree, labels: Labels, testVec: Row) -> Any:
     (['有自己的房子', '有工作'], 'yes')
     """
     try:
-        if type(testVec) in _LISTS and 0 <= len(testVec) - len(labels) <= 1:
-            node = tree
-            for _ in _LEVELS:
-                if type(node) in _PLAIN:
-                    return node
-                [feature] = node
-                branches = node[feature]
-                value = testVec[labels.index(feature)]
-                node = branches[value if value in branches else _match(branches, value)]
+        node, spare = tree, len(testVec) - len(labels)
+        for _ in _LEVELS:  # The book's walk: read the feature, and follow the row's branch.
+            if type(node) is not dict:
+                break
+            [feature] = node
+            branches = node[feature]
+            value = testVec[labels.index(feature)]
+            node = branches[value if value in branches else _match(branches, value)]
+        isSound = not spare or (spare == 1 and type(testVec[-1]) is type(node))  # a class
+        if isSound and type(node) in _PLAIN and type(testVec) in _LISTS:
+            return node
     except (LookupError, TypeError, ValueError, AttributeError):
         pass
     # A missing value, a value with no branch, or a mistake: section 4 tells them apart.
     return _vote(_ballots(_walk(tree, labels, testVec)))
-
-
-def _match(tests: Iterable[Key], value: Any) -> Key:
-    """Return the threshold or subset test that `value` passes, or None."""
-    for test in tests:
-        if type(test) is not tuple:
-            break
-        sign, bound = test
-        if value <= bound if sign == "<=" else value > bound if sign == ">" else value in bound:
-            return test
-    return None
 
 
 def getNumLeafs(tree: Tree) -> int:
@@ -332,7 +331,7 @@ def getNumLeafs(tree: Tree) -> int:
     >>> getNumLeafs(createTree(*createDataSet()))
     3
     """
-    return 1 + sum(len(branches) - 1 for _, branches, _ in _splits(tree))
+    return 1 + sum(len(branches) - 1 for _, branches, _ in _forks(tree))
 
 
 def getTreeDepth(tree: Tree) -> int:
@@ -341,7 +340,7 @@ def getTreeDepth(tree: Tree) -> int:
     >>> getTreeDepth(createTree(*createDataSet()))
     2
     """
-    return max((depth for _, _, depth in _splits(tree)), default=0)
+    return max((depth for _, _, depth in _forks(tree)), default=0)
 
 
 # The chapter ends here. Its storeTree and grabTree are in section 7, createPlot in section 6.
@@ -373,8 +372,9 @@ def calcGainRatio(dataSet: DataSet, axis: int) -> float:
 
 def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
     rows = _checkRows(dataSet)
-    _checkAxis(rows, axis)
-    best = _choose(_rootNode([(row[axis], row[-1]) for row in rows], criterion))
+    _checkAxis(axis, len(rows[0]) - 1)
+    options = {"algorithm": "ID3", "criterion": criterion}
+    best = _choose(_Job([(row[axis], row[-1]) for row in rows], [axis], options).root())
     return 0.0 if best is None else max(best.score, 0.0)
 
 
@@ -510,13 +510,13 @@ def _candidates(node: _Node) -> Iterable[_Split]:
 
 def _quinlansShortlist(node: _Node, splits: list[_Split]) -> list[_Split]:
     """Keep the splits of at least average gain, since the ratio alone favours lopsided ones."""
-    least = _averageGain(node, splits) - 0.001
+    least = _averageGain(node, splits) - 0.001  # Quinlan's margin
     return [split for split in splits if split.gain >= least and split.score > _CRUMB]
 
 
 def _averageGain(node: _Node, splits: list[_Split]) -> float:
     """Return the mean gain, leaving out features with so many values that they inflate it."""
-    many = 0.3 * len(node.job.targets) - _CRUMB
+    many = 0.3 * len(node.job.rows) - _CRUMB
     gains = [split.gain for split in splits if len(split.column.values) < many]
     if not gains and all(len(column.values) >= many for column in node.job.columns):
         gains = [split.gain for split in splits]
@@ -579,7 +579,7 @@ def _pack(columns: list[_Column], height: int) -> tuple[list[int], int]:
     """
     lanes: list[bytes] = []
     for column in columns:
-        if 0 < len(column.values) <= 12:
+        if 0 < len(column.values) <= 12:  # More would outweigh the table itself.
             codes, start = str(column.cells).encode(), len(lanes)
             for code in column.values:
                 lanes.append(codes.translate(bytes(ord(code)) + b"\1" + bytes(255 - ord(code))))
@@ -672,7 +672,7 @@ def _positions(parts: list[Counts], known: Counts) -> Iterator[list[float]]:
         shares = [[a / n - b / total for a, b in zip(part, known)] for part, n in zip(parts, sizes)]
         byClass = list(zip(*shares))
         positions = list(max(byClass, key=lambda xs: fsum(map(mul, sizes, map(mul, xs, xs)))))
-        for _ in range(5):
+        for _ in range(12):
             weighted = list(map(mul, positions, sizes))
             direction = [fsum(map(mul, weighted, xs)) / total for xs in byClass]
             positions = [fsum(map(mul, direction, share)) for share in shares]
@@ -690,7 +690,7 @@ def _bestThreshold(node: _Node, column: _Column) -> _Split | str:
     rows, known = _sortRows(node, column)
     if not rows or cells[rows[0]] == cells[rows[-1]]:
         return "one value here"
-    if job.algorithm.quinlan:
+    if job.algorithm.quinlan:  # He asks for a tenth of an average class, up to 25 rows.
         least = max(least, min(0.1 * sum(known) / len(job.classes), 25))
     isSimple = len(known) == 2 and job.algorithm.binary and job.criterion.shortcut == "squares"
     end, parts, gain, cuts = (_sweepTwo if isSimple else _sweep)(node, cells, rows, known, least)
@@ -721,8 +721,8 @@ def _sweep(node: _Node, cells: Row, rows: list[int], known: Counts, least: float
     squares, logs = rule.shortcut == "squares", rule.shortcut == "logs"
     least = max(least - _CRUMB, _CRUMB)
     left, size, limit, tie = [0.0] * len(known), 0.0, total - least, _TIE * total
-    below, above = 0.0, sum(map(mul, known, known))
-    terms = [n * log2(n) if n > 0 else 0.0 for n in known] if logs else left
+    below, above = 0.0, sum(map(mul, known, known))  # the sums of squares on each side
+    change, terms = 0.0, [n * log2(n) if n > 0 else 0.0 for n in known if logs]
     last, most, cuts, best = cells[rows[0]], -inf, 0, (rows[0], left)
     for row in rows:
         value = cells[row]
@@ -730,11 +730,11 @@ def _sweep(node: _Node, cells: Row, rows: list[int], known: Counts, least: float
             last = value
             if least <= size and size <= limit:
                 rest = total - size
+                cuts += 1
                 if squares:
                     merit = below / size + above / rest
                 elif logs:
-                    merit = below - size * log2(size) - rest * log2(rest)
-                    cuts += 1
+                    merit = change - size * log2(size) - rest * log2(rest)
                 else:
                     sides = tuple(left), tuple(map(sub, known, left))
                     merit = total * rule.gain(rule.impurity, known, sides)
@@ -749,13 +749,13 @@ def _sweep(node: _Node, cells: Row, rows: list[int], known: Counts, least: float
             above -= weight * (stay + stay + weight)
         elif logs:
             term = moved * log2(moved) + (stay * log2(stay) if stay > 0.0 else 0.0)
-            below += term - terms[slot]
+            change += term - terms[slot]
             terms[slot] = term
     end, parts = rows.index(best[0]), (tuple(best[1]), tuple(map(sub, known, best[1])))
     return end, parts, end and rule.gain(rule.impurity, known, parts), cuts
 
 
-# With two classes, and so in regression, one running sum is enough, and is three times as fast.
+# With two classes, and so in regression, one running sum is enough, and much faster.
 # If the first i of n rows hold d more of one class than their share, the gain in Gini is
 # 2 * d * d / (i * (n - i)).
 def _sweepTwo(node: _Node, cells: Row, rows: list[int], known: Counts, least: int) -> Sweep:
@@ -785,9 +785,12 @@ def _giniScales(n: int, least: int) -> list[float]:
     return [nan] * least + [1 / sqrt(i * (n - i)) for i in range(least, n - least + 1)]
 
 
+_DECIMALS = Context(prec=40)  # In binary, halfway from 0.198 to 0.211 is 0.20450000000000002.
+
+
 def _midpoint(low: float, high: float) -> float:
     """Return a tidy t with low <= t < high: halfway, if there is a float between them."""
-    middle = float((Decimal(str(low)) + Decimal(str(high))) / 2)
+    middle = float(_DECIMALS.divide(_DECIMALS.add(Decimal(str(+low)), Decimal(str(+high))), 2))
     return middle if low <= middle < high else low
 
 
@@ -916,6 +919,7 @@ def _mimicByThreshold(sides: _Node, column: _Column, unknown: list[int]) -> Mimi
     if len(rows) < 4:
         return 0, column, None, (0, 1)
     scales = [nan, nan] + [1.0] * (len(rows) - 3)
+    # Counting from half the surplus of rights, abs(d) is how far the agreement exceeds half.
     end, (a, b), _ = _peak(sides, column.cells, rows, (rights - lefts) / 4, 0.5, scales)
     same, crossed = a + rights - b, b + lefts - a
     low, high = column.cells[rows[end - 1]], column.cells[rows[end]]
@@ -1001,13 +1005,13 @@ def _checkOption(name: str, value: Any) -> Any:
         raise DTreeError(f"regression: expected True or False, got {_brief(value)}")
     elif name in ("categorical", "numeric"):
         return _asList(value)
-    elif name not in _Options._fields:
-        raise DTreeError(f"no option {name!r}; expected one of {', '.join(_Options._fields)}")
     return value
 
 
 def _settle(given: dict[str, Any], targets: list[Any]) -> _Options:
     """Return the options with every default filled in."""
+    for name in sorted(given.keys() - _Options._fields):
+        raise DTreeError(f"no option {name!r}; expected one of {', '.join(_Options._fields)}")
     chosen = {name: _checkOption(name, value) for name, value in given.items() if value is not None}
     if "regression" not in chosen:
         mayRegress = chosen.get("algorithm", "CART") == "CART"
@@ -1051,6 +1055,7 @@ def _areMeasurements(targets: list[Any]) -> bool:
     if any(value % 1 for value in values):
         return True
     few, rows = len(values), len(targets)
+    # A few recurring values are classes. So might be a run from 0 or 1, or much-repeated values.
     if few <= 10 and (rows >= 2 * few or (_areCodes(values) and (few < rows or few <= 2))):
         return False
     if (0 <= min(values) <= 1 and max(values) < 2 * few) or (few <= 100 and rows >= 5 * few):
@@ -1171,11 +1176,11 @@ class _Job:
     def readTargets(self) -> None:
         if self.options.regression:
             _checkMeasurements(self.answers)
-            self.classes, self.targets = [], [0] * len(self.rows)
+            self.classes, self.classNumbers = [], [0] * len(self.rows)
         else:
             self.classes = list(dict.fromkeys(self.answers))
             numbers = {label: k for k, label in enumerate(self.classes)}
-            self.targets = list(map(numbers.__getitem__, self.answers))
+            self.classNumbers = list(map(numbers.__getitem__, self.answers))
 
     def readFeatures(self) -> None:
         options = self.options
@@ -1194,13 +1199,13 @@ class _Job:
     def root(self, rows: Iterable[int] | None = None) -> _Node:
         byClass = defaultdict(list)
         for row in range(len(self.rows)) if rows is None else rows:
-            byClass[self.targets[row]].append(row)
+            byClass[self.classNumbers[row]].append(row)
         return _Node(self, {(k, 1.0): group for k, group in byClass.items()})
 
-    def watch(self, node: _Node, best: _Split | None, reason: str) -> None:
+    def watch(self, node: _Node, best: _Split | None) -> None:
         self.tick()
         if self.log is not None:
-            self.log += _explainNode(node, best, reason)
+            self.log += _explainNode(node, best)
 
     @cached_property
     def about(self) -> _About:
@@ -1208,20 +1213,14 @@ class _Job:
         layout = source.layout or [*self.labels, source.target]
         return _About(
             self.labels, kinds, source.target, self.classes, bool(self.options.regression),
-            self.root().summary, layout, source.missing,
+            self.root().summary, layout, source.reading or _checkReading(),
         )  # fmt: skip
-
-
-def _rootNode(dataSet: DataSet, criterion: str) -> _Node:
-    """Return ID3's view of a whole data set, for the functions that are given no labels."""
-    rows = _checkRows(dataSet)
-    return _Job(rows, range(len(rows[0]) - 1), {"algorithm": "ID3", "criterion": criterion}).root()
 
 
 def _train(job: _Job) -> Tree:
     """Grow and prune a tree, and give it what it must remember of the table."""
     tree = _PRUNERS[job.options.prune].train(job)
-    for feature, branches, depth in _splits(tree):
+    for feature, branches, depth in _forks(tree):
         branches.about = job.about if depth == 1 else None
         if job.byName[feature].kind == "numeric":
             branches.shown = _shortTest(job.byName[feature], next(iter(branches)))[1]
@@ -1237,6 +1236,14 @@ def _brief(value: Any) -> str:
     return text if len(text) <= 100 else text[:97] + "..."
 
 
+def _within(place: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a function, and say where it was if it finds a mistake."""
+    try:
+        return function(*arguments)
+    except DTreeError as error:
+        raise DTreeError(f"{place}: {error}") from None
+
+
 def _asList(value: Any) -> list[Any]:
     """Return the items, taking a lone name as a list of one."""
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
@@ -1245,6 +1252,7 @@ def _asList(value: Any) -> list[Any]:
 def _asSequence(value: Any, what: str) -> Sequence[Any]:
     if isinstance(value, (list, tuple)):
         return value
+    value = value.to_numpy(object) if hasattr(value, "to_numpy") else value  # pandas
     if hasattr(value, "tolist") and isinstance(items := value.tolist(), list):
         return items
     if isinstance(value, (str, bytes, dict, set)) or not isinstance(value, Iterable):
@@ -1257,6 +1265,11 @@ def _checkRows(dataSet: Any) -> DataSet:
     rows = _asSequence(dataSet, "dataSet")
     if not set(map(type, rows)) <= _LISTS:
         rows = [_asSequence(row, f"row {number}") for number, row in enumerate(rows, 1)]
+    isText = getattr(getattr(dataSet, "dtype", None), "kind", "") == "U"
+    if isText and any(
+        re.fullmatch(r"-?(\d+\.\d+|[1-9]\d+)", cell) for row in rows for cell in row[:-1]
+    ):
+        raise DTreeError("dataSet: NumPy has turned its numbers into text; use dtype=object")
     if not rows or not rows[0]:
         raise DTreeError("dataSet: expected rows with the class last, but it is empty")
     if len(set(map(len, rows))) > 1:
@@ -1267,16 +1280,20 @@ def _checkRows(dataSet: Any) -> DataSet:
     return rows
 
 
-def _checkRow(testVec: Any, labels: Labels) -> Row:
+def _checkRow(testVec: Any, labels: Labels, about: _About | None) -> Row:
+    """Return a row that has a value for each label, and perhaps a class after them."""
     row = _asSequence(testVec, "testVec")
-    if not 0 <= len(row) - len(labels) <= 1:
+    spare = len(row) - len(labels)
+    if spare == 1 and about and about.classes and len(row) == len(about.columns):
+        spare += _plain(row[-1]) not in (None, *about.classes)  # It is a row of the whole table.
+    if not 0 <= spare <= 1:
         raise DTreeError(f"expected {len(labels)} values, for {_brief(labels)}; got {len(row)}")
     return row
 
 
-def _checkAxis(rows: DataSet, axis: int) -> None:
-    if type(_plain(axis)) is not int or not 0 <= axis < len(rows[0]):
-        raise DTreeError(f"axis: expected a column from 0 to {len(rows[0]) - 1}, got {axis!r}")
+def _checkAxis(axis: int, columns: int) -> None:
+    if type(_plain(axis)) is not int or not 0 <= axis < columns:
+        raise DTreeError(f"axis: expected a column from 0 to {columns - 1}, got {_brief(axis)}")
 
 
 def _checkLabels(labels: Any) -> list[Any]:
@@ -1293,7 +1310,7 @@ def _labelledRows(dataSet: Any, features: int) -> tuple[DataSet, list[Any]]:
     rows = _checkRows(dataSet)
     if len(rows[0]) != features + 1:
         raise DTreeError(
-            f"labels: expected {len(rows[0]) - 1} names, one for each column before the class, "
+            f"expected {len(rows[0]) - 1} labels, one for each column before the class, "
             f"got {features}"
         )
     answers, distinct = _readColumn(rows, -1, "class")
@@ -1339,7 +1356,7 @@ class _About(NamedTuple):
     regression: bool
     summary: _Summary | None
     layout: list[Any]  # every column of the training file, for reading one with no header
-    missing: list[str]  # how that file wrote a missing value
+    reading: dict[str, Any]  # the options that its cells were read with
 
 
 class Branches(dict[Key, Tree]):
@@ -1368,19 +1385,36 @@ class Branches(dict[Key, Tree]):
     # dict's own versions would bypass __setitem__.
     update, setdefault = MutableMapping.update, MutableMapping.setdefault
 
+    def __ior__(self, other: Any) -> Branches:  # type: ignore[misc]
+        self.update(other)
+        return self
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Branches, (), (_packSplit(self), _packAbout(self.about)), None, iter(self.items())
+        return Branches, (), (_dumpSplit(self), _dumpAbout(self.about)), None, iter(self.items())
 
     def __setstate__(self, state: tuple[Any, Any]) -> None:
-        _unpackSplit(self, state[0])
-        self.about = _unpackAbout(state[1])
+        _loadSplit(self, state[0])
+        self.about = _loadAbout(state[1])
 
 
 def _hasCounts(branches: Any) -> bool:
     return isinstance(branches, Branches) and len(branches) == len(branches.summaries)
 
 
-def _unpack(tree: Tree) -> tuple[Any, Any]:
+def _match(tests: Iterable[Key], value: Any) -> Key:
+    """Return the threshold or subset test that `value` passes, or None."""
+    for test in tests:
+        if type(test) is not tuple:
+            break
+        sign, bound = test
+        if (sign == "<=" and value <= bound) or (sign == ">" and value > bound):
+            return test
+        if sign == "in" and value in bound:
+            return test
+    return None
+
+
+def _top(tree: Tree) -> tuple[Any, Any]:
     """Return the feature and branches at the top of a tree; (None, {}) for a leaf."""
     if _isValue(tree):
         return None, {}
@@ -1407,12 +1441,12 @@ def _checkTests(feature: Any, tests: Collection[Key]) -> None:
         )
 
 
-def _splits(tree: Tree) -> Iterator[tuple[Any, Any, int]]:
+def _forks(tree: Tree) -> Iterator[tuple[Any, Any, int]]:
     """Yield (feature, branches, depth) for each split from the top down, checking the tree."""
     stack, seen, repeats = [(tree, 1)], set(), 0
     while stack:
         node, depth = stack.pop()
-        feature, branches = _unpack(node)
+        feature, branches = _top(node)
         if branches:
             repeats += len(branches) if id(branches) in seen else 0
             seen.add(id(branches))
@@ -1425,12 +1459,13 @@ def _splits(tree: Tree) -> Iterator[tuple[Any, Any, int]]:
             stack += [(child, depth + 1) for child in reversed(branches.values())]
 
 
-def _featuresUsed(tree: Tree) -> list[Any]:
-    return list(dict.fromkeys(feature for feature, _, _ in _splits(tree)))
+def _checkTree(tree: Tree) -> Tree:
+    list(_forks(tree))
+    return tree
 
 
 def _leaves(tree: Tree) -> list[Any]:
-    children = (child for _, branches, _ in _splits(tree) for child in branches.values())
+    children = (child for _, branches, _ in _forks(tree) for child in branches.values())
     return [child for child in children if not isinstance(child, dict)] or [tree]
 
 
@@ -1442,7 +1477,7 @@ def _kindOfTests(tests: Collection[Key]) -> str:
 
 def _testsByFeature(tree: Tree) -> dict[Any, list[Key]]:
     tests = defaultdict[Any, list[Key]](list)
-    for feature, branches, _ in _splits(tree):
+    for feature, branches, _ in _forks(tree):
         tests[feature] += branches
     return dict(tests)
 
@@ -1450,14 +1485,16 @@ def _testsByFeature(tree: Tree) -> dict[Any, list[Key]]:
 def _about(tree: Tree) -> _About:
     """Return what the tree remembers of its table, or else what its branches show."""
     tests, leaves = _testsByFeature(tree), _leaves(tree)
-    about: _About | None = getattr(_unpack(tree)[1], "about", None)
+    about: _About | None = getattr(_top(tree)[1], "about", None)
     areNumbers = _kindOf(leaves) == "codes"
     if about and tests.keys() <= set(about.columns) and (areNumbers or not about.regression):
         return about
-    regression = areNumbers and any(leaf % 1 for leaf in leaves)
+    regression = areNumbers and not _areCodes({leaf for leaf in leaves if type(leaf) is float})
     columns, kinds = list(tests), list(map(_kindOfTests, tests.values()))
     classes = [] if regression else list(dict.fromkeys(leaves))
-    return _About(columns, kinds, "class", classes, regression, None, [*columns, "class"], _MISSING)
+    return _About(
+        columns, kinds, "class", classes, regression, None, [*columns, "class"], _checkReading()
+    )
 
 
 class _Step(NamedTuple):
@@ -1474,15 +1511,16 @@ class _Step(NamedTuple):
 
 def _walk(tree: Tree, labels: Labels, testVec: Row, about: _About | None = None) -> list[_Step]:
     """Return every step that a row takes, from the top down."""
-    top, names = _unpack(tree)[1], _asSequence(labels, "labels")
-    row, about = _checkRow(testVec, names), about or getattr(top, "about", None)
+    top, names = _top(tree)[1], _asSequence(labels, "labels")
+    about = about or getattr(top, "about", None)
+    row = _checkRow(testVec, names, about)
     if not top:  # A lone leaf hangs from a branch with no test, to be like any other.
         return [_Step(None, {(): tree}, None, (), 1.0, 0, None)]
     steps, stack = [], _nextSteps(tree, names, row, about, 1.0, 0)[::-1]
     while stack:
         steps.append(step := stack.pop())
         if step.depth == _MAX_DEPTH or len(steps) == 100_000:
-            getTreeDepth(tree)  # refuses a dict that holds or repeats itself
+            _checkTree(tree)  # refuses a dict that holds or repeats itself
         if step.test is not None:
             subtree = step.branches[step.test]
             stack += _nextSteps(subtree, names, row, about, step.share, step.depth + 1)[::-1]
@@ -1492,14 +1530,14 @@ def _walk(tree: Tree, labels: Labels, testVec: Row, about: _About | None = None)
 def _nextSteps(
     tree: Tree, labels: Labels, row: Row, about: _About | None, share: float, depth: int
 ) -> list[_Step]:
-    feature, branches = _unpack(tree)
+    feature, branches = _top(tree)
     if not branches:
         return []
     if feature not in labels:
         raise DTreeError(f"the tree tests {_brief(feature)}, which is not in {_brief(labels)}")
     value, standIn = _plain(row[labels.index(feature)]), None
     if value is None:
-        ways, standIn = _waysWithout(tree, labels, row)
+        ways, standIn = _waysWithout(branches, labels, row, about)
     else:
         ways = {_findBranch(feature, branches, value): 1.0}
         if None in ways:
@@ -1519,9 +1557,10 @@ def _findBranch(feature: Any, tests: Collection[Key], value: Any) -> Key:
         return None
 
 
-def _waysWithout(tree: Tree, labels: Labels, row: Row) -> tuple[dict[Key, float], Any]:
+def _waysWithout(
+    branches: Any, labels: Labels, row: Row, about: Any
+) -> tuple[dict[Key, float], Any]:
     """Return how much of a row with no value goes down each branch, and the stand-in used."""
-    branches = _unpack(tree)[1]
     hasCounts = _hasCounts(branches)
     sizes = {
         test: branches.summaries[test].size if hasCounts else getNumLeafs(child)
@@ -1531,9 +1570,10 @@ def _waysWithout(tree: Tree, labels: Labels, row: Row) -> tuple[dict[Key, float]
         total = fsum(sizes.values())
         return {test: size / total for test, size in sizes.items()}, None
     for feature, routes, _ in branches.surrogates:
-        value = _plain(row[labels.index(feature)]) if feature in labels else None
-        if value is not None and (test := _findBranch(feature, routes, value)) is not None:
-            return {list(branches.summaries)[routes[test]]: 1.0}, (feature, value)
+        if feature in labels and (value := _plain(row[labels.index(feature)])) is not None:
+            if (test := _findBranch(feature, routes, value)) is not None:
+                return {list(branches.summaries)[routes[test]]: 1.0}, (feature, value)
+            _checkUnseen(feature, routes, value, labels, row, about)
     return {_vote(sizes): 1.0}, None
 
 
@@ -1609,14 +1649,15 @@ def classifyAll(tree: Tree, labels: Labels, rows: Iterable[Row]) -> list[Any]:
     return _classifyAll(tree, _checkLabels(labels), _asSequence(rows, "rows"))[0]
 
 
-def _classifyAll(tree: Tree, labels: Labels, rows: DataSet) -> tuple[list[Any], int]:
-    """Return the answers, and how many rows met a value with no branch."""
-    getTreeDepth(tree)  # checks the tree
-    root, unseen = _index(tree, {name: i for i, name in enumerate(labels)}), 0
+def _classifyAll(tree: Tree, labels: Labels, rows: DataSet) -> tuple[list[Any], list[_Step]]:
+    """Return the answers, and a step for each row that met a value with no branch."""
+    root = _index(_checkTree(tree), {name: axis for axis, name in enumerate(labels)})
+    isEven = set(map(type, rows)) <= _LISTS and len(set(map(len, rows))) == 1
+    for number, row in enumerate(rows[:1] if isEven else rows, 1):
+        _within(f"row {number}", _checkRow, row, labels, getattr(_top(tree)[1], "about", None))
     answers: list[Any] = []
-    if not set(map(type, rows)) <= _LISTS or set(map(len, rows)) - {len(labels), len(labels) + 1}:
-        rows = [_atRow(n, _checkRow, row, labels) for n, row in enumerate(rows, 1)]
-    for row in rows:
+    unseen: list[_Step] = []
+    for row in rows if isEven else [_asSequence(row, "row") for row in rows]:
         node = root
         try:
             while type(node) is tuple:
@@ -1624,28 +1665,21 @@ def _classifyAll(tree: Tree, labels: Labels, rows: DataSet) -> tuple[list[Any], 
                 value = row[axis]
                 node = ways[value if value in ways else _match(ways, value)]
         except (KeyError, TypeError, ValueError):
-            steps = _atRow(len(answers) + 1, _walk, tree, labels, row)
+            steps = _within(f"row {len(answers) + 1}", _walk, tree, labels, row)
             node = _vote(_ballots(steps))
-            unseen += any(step.test is None for step in steps)
+            unseen += [step for step in steps if step.test is None][:1]
         answers.append(node)
     return answers, unseen
 
 
 def _index(tree: Tree, axes: dict[Any, int]) -> Any:
     """Return the tree as (column, {value: subtree}), so that no step has to search."""
-    feature, branches = _unpack(tree)
+    feature, branches = _top(tree)
     ways = {test: _index(child, axes) for test, child in branches.items()}
     for test in reversed(branches):  # The first subset to hold a value wins it, as in _match.
         if type(test) is tuple and test[0] == "in":
             ways.update(dict.fromkeys(test[1], ways[test]))
     return (axes.get(feature), ways) if ways else tree
-
-
-def _atRow(number: int, function: Callable[..., Any], *arguments: Any) -> Any:
-    try:
-        return function(*arguments)
-    except DTreeError as error:
-        raise DTreeError(f"row {number}: {error}") from None
 
 
 # ======================================================================================
@@ -1667,7 +1701,7 @@ def _cutBack(
     job: _Job, tree: Tree, costs: Costs, unit: str, slack: float = 0.0, path: Path = ()
 ) -> tuple[Tree, float]:
     """From the leaves up, cut what costs no less than a leaf. Return the tree and its saving."""
-    feature, branches = _unpack(tree)
+    feature, branches = _top(tree)
     if not branches:
         return tree, 0.0
     asLeaf, kept = costs(branches)
@@ -1696,12 +1730,12 @@ def _prunePessimistic(job: _Job) -> Tree:
     """Quinlan 1987: add half an error a leaf, and keep what wins by a standard error."""
 
     def charge(tree: Tree, summary: _Summary) -> float:
-        branches = _unpack(tree)[1]
+        branches = _top(tree)[1]
         below = [charge(child, branches.summaries[test]) for test, child in branches.items()]
         return fsum(below) if below else summary.error + 0.5
 
     def prune(tree: Tree, path: Path) -> Tree:
-        feature, branches = _unpack(tree)
+        feature, branches = _top(tree)
         if branches:
             total = branches.total
             kept = charge(tree, total)
@@ -1745,7 +1779,7 @@ def _upperLimit(n: float, e: float, confidence: float) -> float:
 def _raiseOrCut(tree: Tree, node: _Node) -> tuple[Tree, float]:
     """Return the best of the pruned subtree, a leaf and the largest branch, with its charge."""
     job, asLeaf = node.job, _estimate(node)
-    feature, old = _unpack(tree)
+    feature, old = _top(tree)
     if not old:
         return node.summary.answer, asLeaf
     branches, kept = Branches(node.summary, old.surrogates), 0.0
@@ -1757,7 +1791,7 @@ def _raiseOrCut(tree: Tree, node: _Node) -> tuple[Tree, float]:
     largest = branches[_vote(sizes)]  # the last on a tie, as in Weka
     # CART's subsets have no room for the categories that raising would bring.
     raised = inf if job.algorithm.binary else _chargeFor(largest, node)
-    if asLeaf <= min(kept, raised) + 0.1 + _CRUMB:
+    if asLeaf <= min(kept, raised) + 0.1 + _CRUMB:  # C4.5 gives the smaller tree 0.1 in hand.
         _explainCut(job, node.path, "estimated errors", asLeaf, kept)
         return node.summary.answer, asLeaf
     if raised <= kept + 0.1 + _CRUMB:
@@ -1775,7 +1809,7 @@ def _chargeFor(tree: Tree, node: _Node) -> float:
 
 def _resend(tree: Tree, node: _Node) -> Iterator[tuple[Key, Tree, _Node]]:
     """Send a node's rows down a split that stands. A value new to it gets a leaf."""
-    job, (feature, branches) = node.job, _unpack(tree)
+    job, (feature, branches) = node.job, _top(tree)
     column, tests = job.byName[feature], list(branches)
     if column.kind != "numeric" and not job.algorithm.binary:
         codes = set(map(column.cells.__getitem__, chain(*node.groups.values())))
@@ -1791,7 +1825,7 @@ def _folds(job: _Job, count: int) -> list[tuple[list[int], list[int]]]:
     """Return (training, held-out) row numbers for each fold, with the classes spread evenly."""
     order = list(range(len(job.rows)))
     random.Random(job.options.seed).shuffle(order)
-    order.sort(key=job.targets.__getitem__)
+    order.sort(key=job.classNumbers.__getitem__)
     helds = [sorted(order[fold::count]) for fold in range(count)]
     return [(sorted(set(order).difference(held)), held) for held in helds]
 
@@ -1819,16 +1853,18 @@ def _heldOutCosts(job: _Job, tree: Tree, rows: Iterable[Row]) -> Costs:
 def _pruneReducedError(job: _Job) -> Tree:
     """Quinlan 1987: cut what does no better than a leaf on rows that it has not seen."""
     if job.options.validation is not None:
-        training, (rows, answers) = None, _labelledRows(job.options.validation, len(job.labels))
-        _checkAnswers(job.about, answers)
+        rows, answers = _within(
+            "validation", _labelledRows, job.options.validation, len(job.labels)
+        )
+        _within("validation", _checkAnswers, job.about, answers)
+        tree = _growFull(job)
     elif len(job.rows) < 3:
         raise DTreeError("reduced-error pruning needs validation rows, or 3 rows to hold one out")
     else:
         training, held = _folds(job, 3)[0]
-        rows = [job.rows[row] for row in held]
-    tree = _growFull(job, training)
+        tree, rows = _growFull(job, training), [job.rows[row] for row in held]
     unit = f"{'squared error' if job.options.regression else 'errors'} on validation rows"
-    return _cutBack(job, tree, _heldOutCosts(job, tree, rows), unit)[0]
+    return _cutBack(job, tree, _within("validation", _heldOutCosts, job, tree, rows), unit)[0]
 
 
 def _pruneCostComplexity(job: _Job) -> Tree:
@@ -1864,7 +1900,7 @@ def _criticalAlphas(tree: Tree) -> list[tuple[float, Branches]]:
 
     def links(tree: Tree) -> list[tuple[float, int, list[Branches]]]:
         # Each link is (error saved per leaf, leaves added, the splits that go together).
-        branches = _unpack(tree)[1]
+        branches = _top(tree)[1]
         if not branches:
             return []
         below = sorted(chain(*map(links, branches.values())), key=itemgetter(0))
@@ -1876,7 +1912,7 @@ def _criticalAlphas(tree: Tree) -> list[tuple[float, Branches]]:
             splits += more
         return [*below, (max(saved, 0.0) / added, added, splits)]
 
-    size = _unpack(tree)[1].total.size if isinstance(tree, dict) else 1
+    size = _top(tree)[1].total.size if isinstance(tree, dict) else 1
     return [(float(f"{rate / size:.10g}"), b) for rate, _, splits in links(tree) for b in splits]
 
 
@@ -1990,7 +2026,7 @@ class _View(NamedTuple):
 
 def _view(tree: Tree, summary: _Summary | None = None) -> _View:
     def build(test: Key, tree: Tree, summary: _Summary | None) -> _View:
-        feature, branches = _unpack(tree)
+        feature, branches = _top(tree)
         summaries = branches.summaries if _hasCounts(branches) else {}
         children = [
             build(_shownTest(branches, key) if summaries else key, child, summaries.get(key))
@@ -1998,8 +2034,7 @@ def _view(tree: Tree, summary: _Summary | None = None) -> _View:
         ]
         return _View(test, feature if branches else tree, summary, children)
 
-    getTreeDepth(tree)  # checks the tree
-    return build(None, tree, summary)
+    return build(None, _checkTree(tree), summary)
 
 
 def _shownTest(branches: Branches, test: Key) -> Key:
@@ -2096,12 +2131,12 @@ def createPlot(tree: Tree, filename: Any = "tree.svg") -> str:
 
     With filename=None nothing is written. A notebook shows the SVG inline.
     """
-    return _plot(_view(tree), _about(tree), filename)
+    return _plot(tree, _about(tree), filename)
 
 
-def _plot(view: _View, about: _About, filename: Any) -> str:
+def _plot(tree: Tree, about: _About, filename: Any) -> str:
     isDot = filename is not None and _plotSuffix(filename) == ".dot"
-    source = (_dot if isDot else _svg)(view, _palette(view, about))
+    source = (_dot if isDot else _svg)(_view(tree, about.summary), _palette(_leaves(tree), about))
     if filename is not None:
         _writeFile(filename, source.encode())
     return source
@@ -2118,9 +2153,8 @@ def _plotSuffix(filename: Any) -> str:
     return suffix.lower()
 
 
-def _palette(view: _View, about: _About) -> dict[Any, str]:
+def _palette(leaves: list[Any], about: _About) -> dict[Any, str]:
     """Return a colour for each leaf: its class's own, or a deeper blue for a higher mean."""
-    leaves = [each.name for each in _breadthFirst(view) if not each.children]
     if about.regression:
         low, span = min(leaves), max(leaves) - min(leaves) or 1
         tints = {leaf: (0.58, 0.95 - 0.27 * ((leaf - low) / span)) for leaf in leaves}
@@ -2131,13 +2165,6 @@ def _palette(view: _View, about: _About) -> dict[Any, str]:
         leaf: colorsys.hls_to_rgb(hue % 1, light, 0.7) for leaf, (hue, light) in tints.items()
     }
     return {leaf: "#" + bytes(int(255 * x) for x in rgb).hex() for leaf, rgb in shades.items()}
-
-
-def _breadthFirst(root: _View) -> list[_View]:
-    views = [root]
-    for view in views:
-        views += view.children
-    return views
 
 
 def _caption(view: _View) -> str:
@@ -2240,15 +2267,17 @@ def _formatPlace(job: _Job, path: Path) -> str:
     return _formatRule(conditions) or "Root"
 
 
-def _explainNode(node: _Node, best: _Split | None, reason: str) -> list[str]:
+def _explainNode(node: _Node, best: _Split | None) -> list[str]:
     summary, criterion = node.summary, node.job.criterion
     impurity = criterion.impurity(node.whole) if summary.counts else summary.error / summary.size
     lines = [
         f"{_formatPlace(node.job, node.path)}: {_plural(summary.size, 'row')} "
         f"({_formatCounts(summary)}); {criterion.measure} {_formatFigure(node, impurity)}"
     ]
-    if not _reasonToStop(node):
+    if not (reason := _reasonToStop(node)):
         lines += ["  " + line for line in _explainChoice(node, best)]
+        if best is None or _gainsTooLittle(node, best):
+            reason = "the gain is below minGain" if best else "no feature offers a split"
     if reason:
         lines.append(f"  leaf {_formatAnswer(summary.answer, not summary.counts)}: {reason}")
     return [*lines, ""]
@@ -2391,7 +2420,7 @@ _MARK = b"\x80\x02U\x05dtree0"
 
 def storeTree(tree: Tree, filename: Any) -> None:
     """Save the tree as two pickles: the book's plain dict, then the counts and columns."""
-    _store(tree, getattr(_unpack(tree)[1], "about", None), filename)
+    _store(tree, getattr(_top(tree)[1], "about", None), filename)
 
 
 def grabTree(filename: Any) -> Tree:
@@ -2401,11 +2430,11 @@ def grabTree(filename: Any) -> Tree:
 
 def _store(tree: Tree, about: _About | None, filename: Any) -> None:
     def strip(tree: Tree) -> Tree:
-        feature, branches = _unpack(tree)
+        feature, branches = _top(tree)
         return {feature: {k: strip(child) for k, child in branches.items()}} if branches else tree
 
-    splits = [_packSplit(branches) for _, branches, _ in _splits(tree)]
-    notes = {"format": _FORMAT, "about": _packAbout(about), "splits": splits}
+    splits = [_dumpSplit(branches) for _, branches, _ in _forks(tree)]
+    notes = {"format": _FORMAT, "about": _dumpAbout(about), "splits": splits}
     try:
         data = _MARK + pickle.dumps(strip(tree), 2) + pickle.dumps(notes, 2)
         _load(data, "it")
@@ -2416,7 +2445,7 @@ def _store(tree: Tree, about: _About | None, filename: Any) -> None:
     _writeFile(filename, data)
 
 
-def _packSplit(branches: Branches) -> Any:
+def _dumpSplit(branches: Branches) -> Any:
     if not _hasCounts(branches):
         return None
     return {
@@ -2427,7 +2456,7 @@ def _packSplit(branches: Branches) -> Any:
     }
 
 
-def _packAbout(about: _About | None) -> Any:
+def _dumpAbout(about: _About | None) -> Any:
     return about and {**about._asdict(), "summary": about.summary and tuple(about.summary)}
 
 
@@ -2436,20 +2465,20 @@ def _require(condition: object) -> None:
         raise DTreeError("its counts or columns are damaged")
 
 
-def _unpackSummary(packed: Any) -> _Summary:
-    summary = _Summary(*packed)
+def _loadSummary(stored: Any) -> _Summary:
+    summary = _Summary(*stored)
     _require(_isValue(summary.answer) and all(map(_isValue, summary.counts)))
     _require(all(0 < n < 1e18 for n in [summary.size, *summary.counts.values()]))
     _require(0 <= summary.error < 1e300)
     return summary
 
 
-def _unpackSplit(branches: Branches, packed: Any) -> None:
-    if packed is None:
+def _loadSplit(branches: Branches, stored: Any) -> None:
+    if stored is None:
         return
-    branches.total = _unpackSummary(packed["total"])
-    branches.summaries = {test: _unpackSummary(each) for test, each in packed["branches"].items()}
-    branches.surrogates, branches.shown = packed["surrogates"], packed["shown"]
+    branches.total = _loadSummary(stored["total"])
+    branches.summaries = {test: _loadSummary(each) for test, each in stored["branches"].items()}
+    branches.surrogates, branches.shown = stored["surrogates"], stored["shown"]
     _require(branches.shown is None or isfinite(branches.shown))
     branches.update(branches)  # drops counts that do not fit the leaves
     for feature, routes, _ in () if branches.surrogates is None else branches.surrogates:
@@ -2458,15 +2487,15 @@ def _unpackSplit(branches: Branches, packed: Any) -> None:
         _require(all(type(way) is int and way in (0, 1) for way in routes.values()))
 
 
-def _unpackAbout(packed: Any) -> _About | None:
-    if packed is None:
+def _loadAbout(stored: Any) -> _About | None:
+    if stored is None:
         return None
-    about = _About(**packed)
-    for items in (about.columns, about.kinds, about.classes, about.layout, about.missing):
+    about = _About(**stored)
+    for items in (about.columns, about.kinds, about.classes, about.layout):
         _require(type(items) is list and all(map(_isValue, items)))
     _require(len(about.kinds) == len(about.columns) and _isValue(about.target))
-    _require(_kindOf(about.missing) == "text")
-    return about._replace(summary=None if about.summary is None else _unpackSummary(about.summary))
+    _require(about.reading == _checkReading(**about.reading))
+    return about._replace(summary=None if about.summary is None else _loadSummary(about.summary))
 
 
 class _Unpickler(pickle._Unpickler):
@@ -2486,8 +2515,7 @@ def _load(data: bytes, name: str) -> tuple[Tree, _About | None]:
     # The book's Python 2 wrote strings as bytes, and in text mode: with CRLF on Windows.
     stream = io.BytesIO(data.replace(b"\r\n", b"\n") if data.startswith(b"(dp") else data)
     try:
-        tree = _Unpickler(stream, encoding="utf-8").load()
-        getTreeDepth(tree)  # checks the tree
+        tree = _checkTree(_Unpickler(stream, encoding="utf-8").load())
         if (rest := stream.read()).strip() or data.startswith(_MARK):
             return _restore(tree, _Unpickler(io.BytesIO(rest)).load())
         return tree, None
@@ -2503,18 +2531,18 @@ def _restore(plain: Tree, notes: Any) -> tuple[Tree, _About | None]:
     splits = iter(notes["splits"])
 
     def build(tree: Tree) -> Tree:
-        feature, old = _unpack(tree)
+        feature, old = _top(tree)
         if not old:
             return tree
-        branches, packed = Branches(), next(splits)
-        _unpackSplit(branches, packed)
+        branches, stored = Branches(), next(splits)
+        _loadSplit(branches, stored)
         branches.update({test: build(child) for test, child in old.items()})
-        _require(packed is None or _hasCounts(branches))
+        _require(stored is None or _hasCounts(branches))
         return {feature: branches}
 
-    tree, about = build(plain), _unpackAbout(notes["about"])
+    tree, about = build(plain), _loadAbout(notes["about"])
     if isinstance(tree, dict):
-        _unpack(tree)[1].about = about
+        _top(tree)[1].about = about
     return tree, about
 
 
@@ -2566,12 +2594,17 @@ def _writeFile(filename: Any, data: bytes) -> None:
 # ======================================================================================
 
 _MISSING = ["?", "NA", "N/A", "n/a", "NaN"]  # An empty cell is always missing.
-_MAX_LINE = 1_000_000
+_MAX_LINES, _MAX_LINE = 5_000_000, 1_000_000
+
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,234,567.8
+# Meant as a number, though perhaps not one that we can read: $1,200.50, 12%, inf.
+_NUMERAL = re.compile(r"(?i)[+−-]?([$¥￥€£]?[.,]?\d+([.,]\d+)*\.?(e[+-]?\d+)? ?[%€]?|inf(inity)?)")
 _MARKDOWN = re.compile(r"(```\w*|:?-{3,}:?|:-+:?|-+:)?")  # a code fence, or a rule's cell
 _ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*|no\.?|index|#|unnamed: 0)|.*[^A-Z]I[dD]|.*(编号|序号|学号)"
+    r"(?i:(.*[\W_])?([prstu]?id|uuid)|id[\W_].*|(s\.? ?)?no\.?|index|name|#|unnamed: 0)"
+    r"|.*[^A-Z]I[dD]|.*(编号|序号|学号|姓名)|样本"
 )
-
 
 Record = tuple[int, list[str]]  # a line number and its cells
 
@@ -2581,7 +2614,7 @@ class _Labels(list[Any]):
 
     target: Any = "class"
     layout: list[Any] | None = None
-    missing = _MISSING
+    reading: dict[str, Any] | None = None
     notes: Sequence[str] = ()  # decisions that the reader made, for the summary
 
 
@@ -2594,10 +2627,10 @@ def loadDataSet(
     numeric: Any = (),
     header: bool | None = None,
     names: Any = None,
-    missing: Any = None,
     separator: str | None = None,
-    decimal: str | None = None,
     encoding: str | None = None,
+    missing: Any = None,
+    decimal: str | None = None,
     keepCase: bool = False,
 ) -> tuple[list[list[Any]], list[str]]:
     """Read a table of text, and return (dataSet, labels). Give columns by name or from 1.
@@ -2608,78 +2641,83 @@ def loadDataSet(
     numeric      columns to keep, as numbers
     header       whether the first row holds names; by default its cells decide
     names        a name for each column, in place of any header
-    missing      what marks a missing cell, in place of ?, NA, N/A and NaN
     separator    the character between cells; by default the one that gives even rows
-    decimal      '.' or ','; the other may then group thousands
     encoding     such as 'gbk'; by default UTF-8
+    missing      what marks a missing cell, in place of ?, NA, N/A, n/a and NaN
+    decimal      '.' or ','; the other may then group thousands
     keepCase     keep values like 'Aa' and 'aa' apart, where by default they are an error
     """
-    sheet = _readSheet(filename, missing, separator, decimal, encoding)
-    sheet.takeHeader(header, names, lambda rows: _looksLikeHeader(rows, sheet.missing))
-    axes, asText, asNumbers = _chooseColumns(sheet, target, ignore, categorical, numeric)
-    columns = [_readCells(sheet, i, i in asText, i in asNumbers, keepCase) for i in axes]
+    reading = _checkReading(missing, decimal, keepCase)
+    sheet = _Sheet(*_readRecords(filename, separator, encoding), reading)
+    sheet.cut(header, names, _looksLikeHeader)
+    if len(sheet.names) < 2:
+        raise DTreeError(f"{sheet.file}: found one column, so no features; see --separator")
+    last = len(sheet.names) - 1 if target is None else sheet.find(target)
+    ignored, text, numbers = (
+        set(map(sheet.find, _asList(x))) for x in (ignore, categorical, numeric)
+    )
+    if last in ignored:
+        raise DTreeError(f"{sheet.names[last]} is the class, so it cannot be ignored; see --target")
+    if both := text & numbers:
+        raise DTreeError(f"{sheet.names[min(both)]} cannot be both categorical and numeric")
+    sheet.dropUnlabelled(last)
+    _refuseOddRows(sheet, isHeaderGuessed=header is None, isFirstText=0 in text)
+    axes = [*_chooseFeatures(sheet, {last, *ignored}, text | numbers), last]
+    columns = [_readCells(sheet, axis, axis in text, axis in numbers) for axis in axes]
     labels = _Labels(sheet.names[axis] for axis in axes)
-    labels.target, labels.layout, labels.notes = labels.pop(), sheet.names, sheet.notes
-    labels.missing = sorted(sheet.missing - {""})
+    labels.target, labels.layout = labels.pop(), sheet.names
+    labels.reading, labels.notes = reading, sheet.notes
     return list(map(list, zip(*columns))), labels
 
 
-def _chooseColumns(sheet: _Sheet, target: Any, *lists: Any) -> tuple[list[int], set[int], set[int]]:
-    """Return the columns to read, with the class last; then those wanted as text, and numbers."""
-    if len(sheet.names) < 2:
-        raise DTreeError(f"{sheet.file}: expected features and a class, found one column")
-    last = len(sheet.names) - 1 if target is None else sheet.find(target)
-    ignored, asText, asNumbers = (set(map(sheet.find, _asList(names))) for names in lists)
-    if last in ignored:
-        raise DTreeError(f"{sheet.names[last]} is the class, so it cannot be ignored; see --target")
-    if both := asText & asNumbers:
-        raise DTreeError(f"{sheet.names[min(both)]} cannot be both categorical and numeric")
-    sheet.dropUnlabelled(last)
-    axes = [axis for axis in range(len(sheet.names)) if axis != last and axis not in ignored]
-    ids = {axis for axis in axes if axis not in asText | asNumbers and _isIdentifier(sheet, axis)}
-    if 0 < len(ids) < len(axes):  # They would win every split.
-        names = ", ".join(_text(sheet.names[axis]) for axis in sorted(ids))
-        sheet.notes.append(f"left out as identifiers: {names} (--categorical keeps one)")
-        axes = [axis for axis in axes if axis not in ids]
-    return [*axes, last], asText, asNumbers
+def _checkReading(
+    missing: Any = None, decimal: Any = None, keepCase: Any = False
+) -> dict[str, Any]:
+    """Return the options for reading cells, which a tree keeps for reading later files."""
+    if decimal not in (None, ".", ","):
+        raise DTreeError(f"--decimal: expected '.' or ',', got {_brief(decimal)}")
+    marks = _MISSING if missing is None else list(map(str, _asList(missing)))
+    return {"missing": marks, "decimal": decimal, "keepCase": bool(keepCase)}
 
 
-# ---- From bytes to cells ----
+# ---- From bytes to rows of cells ----
 
 
-def _readSheet(filename: Any, missing: Any, separator: Any, decimal: Any, encoding: Any) -> _Sheet:
+def _readRecords(filename: Any, separator: Any, encoding: Any) -> tuple[str, list[Record], str]:
+    """Return the file's name for messages, its rows, and the separator."""
     file = "standard input" if filename == "-" else _checkFilename(filename)
-    lines = _readLines(filename, file, encoding)
+    lines = _splitLines(_decode(_readFile(filename), file, encoding), file)
     separator = "\t" if separator in ("tab", "\\t") else separator or _findSeparator(lines)
     if not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n':
         raise DTreeError(f"--separator: expected one character, got {_brief(separator)}")
     records = list(_parse(lines, separator, file))
     if not records:
         raise DTreeError(f"{file} is empty")
-    return _Sheet(file, records, separator, missing, decimal)
+    return file, records, separator
 
 
-def _readLines(filename: Any, file: str, encoding: str | None) -> list[str]:
-    data = _readFile(filename)
+def _decode(data: bytes, file: str, encoding: str | None) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise DTreeError(f"{file} is a workbook or an archive, not text; save it as CSV")
     try:
-        text = data.decode(encoding or "utf-8")
+        return data.decode(encoding or "utf-8").removeprefix("\ufeff")
     except LookupError:
         raise DTreeError(f"--encoding: expected a name such as gbk, got {encoding!r}") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         likely = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "gbk (or big5, cp1252)"
-        raise DTreeError(
-            f"{file}, line {line}: not {encoding or 'UTF-8'} text; try --encoding {likely}"
-        ) from None
+        hint = "--encoding applies to every file" if encoding else f"try --encoding {likely}"
+        raise DTreeError(f"{file}, line {line}: not {encoding or 'UTF-8'} text; {hint}") from None
+
+
+def _splitLines(text: str, file: str) -> list[str]:
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise DTreeError(
-            f"{file}, line {line}: a NUL byte, so this is binary, or needs --encoding utf-16"
-        )
-    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\xa0", " "))
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        raise DTreeError(f"{file}, line {line}: a NUL byte; it is binary, or --encoding utf-16")
+    if text.count("\n") > _MAX_LINES:
+        raise DTreeError(f"{file} is over the limit of {_MAX_LINES:,} lines")
+    lines = unicodedata.normalize("NFC", text).split("\n")
     if len(longest := max(lines, key=len)) > _MAX_LINE:
         line = lines.index(longest) + 1
         raise DTreeError(f"{file}, line {line}: over the limit of {_MAX_LINE:,} characters")
@@ -2691,21 +2729,30 @@ def _parse(lines: Iterable[str], separator: str, file: str = "") -> Iterator[Rec
     if separator == " ":
         lines = (" ".join(line.split()) for line in lines)
     elif separator == "|":
-        lines = (re.sub(r"^\s*\|(.*)\|\s*$", r"\1", line) for line in lines)
-    afterQuote = re.compile(f'" +(?={re.escape(separator)}|$)')  # csv refuses such spaces
-    lines = ((afterQuote.sub('"', line) if '" ' in line else line) + "\n" for line in lines)
+        lines = (
+            line[1:-1] if line[:1] == line[-1:] == "|" else line for line in map(str.strip, lines)
+        )
+    # csv refuses spaces after a closing quote.
+    quoted = re.compile(f'("(?:[^"]|"")*")(?: +(?={re.escape(separator)}|$))?')
+    lines = ((quoted.sub(r"\1", line) if '" ' in line else line) + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=bool(file))
-    start = 1
+    strip = lru_cache(maxsize=4096)(str.strip)  # so that equal cells share their memory
+    for line, row in _numbered(reader, file):
+        cells = list(map(strip, row))
+        if any(cells) and not (cells[0][:1] in "`-:" and all(map(_MARKDOWN.fullmatch, cells))):
+            yield line, cells
+
+
+def _numbered(reader: Any, file: str) -> Iterator[Record]:
+    line = 1
     try:
         for row in reader:
-            cells = list(map(str.strip, row))
-            if any(cells) and not (cells[0][:1] in "`-:" and all(map(_MARKDOWN.fullmatch, cells))):
-                yield start, cells
-            start = reader.line_num + 1
+            yield line, row
+            line = reader.line_num + 1
     except csv.Error as error:
         cause = "a cell is too long" if "limit" in str(error) else "the quotes do not pair up"
         if file:
-            raise DTreeError(f"{file}, line {start}: {cause} ({error})") from None
+            raise DTreeError(f"{file}, line {line}: {cause} ({error})") from None
 
 
 def _usualWidth(records: Iterable[Record]) -> tuple[int, int]:
@@ -2719,8 +2766,8 @@ def _findSeparator(lines: list[str]) -> str:
     sample, even = list(islice(filter(str.strip, lines), 100)), {}
     for mark in "\t;,，| ":
         even[mark], _ = _usualWidth(record for record in _parse(sample, mark) if record[1][1:])
-    # Titles and cells hold spaces too, so spaces win only where no other mark is at work.
-    words = [[w for w in row if not _NEAR_NUMBER.fullmatch(w)] for _, row in _parse(sample, " ")]
+    # Cells and titles hold spaces too, so spaces win only where no other mark is at work.
+    words = [[w for w in row if not _NUMERAL.fullmatch(w)] for _, row in _parse(sample, " ")]
     if 2 * sum(bool(re.search("[;,，|]", "".join(row))) for row in words) > len(words):
         even[" "] = 0
     elif even["\t"] > 1 and "\t" not in sample[0]:
@@ -2728,18 +2775,16 @@ def _findSeparator(lines: list[str]) -> str:
     return max(even, key=even.__getitem__)
 
 
+# ---- From rows to named columns ----
+
+
 class _Sheet:
     """A file's cells as text, with the line that each row came from."""
 
-    def __init__(
-        self, file: str, records: list[Record], separator: str, missing: Any, decimal: Any
-    ) -> None:
-        if decimal not in (None, ".", ","):
-            raise DTreeError(f"--decimal: expected '.' or ',', got {_brief(decimal)}")
-        self.file, self.records, self.separator, self.decimal = file, records, separator, decimal
-        self.missing = {"", *map(str, _MISSING if missing is None else _asList(missing))}
+    def __init__(self, file: str, records: list[Record], separator: str, reading: Any) -> None:
+        self.file, self.records, self.separator, self.reading = file, records, separator, reading
+        self.missing = {"", *reading["missing"]}
         self.notes: list[str] = []
-        self.numbers: dict[int, dict[str, Any]] = {}  # column -> cell -> its number, once read
         self.width = self.fullWidth = _usualWidth(records)[1]
         usual = [row for _, row in records if len(row) == self.fullWidth]
         while not any(row[self.width - 1] for row in usual):  # trailing separators
@@ -2748,50 +2793,41 @@ class _Sheet:
     def fits(self, row: list[str]) -> bool:
         return len(row) >= self.width and not any(row[self.width :])
 
-    def skipTitle(self, header: bool | None, isHeader: Callable[[DataSet], bool]) -> bool:
-        """Drop the lines above the table, and return whether it starts with a header."""
-        rows = {
-            i: row[: self.width] for i, (_, row) in enumerate(self.records[:1000]) if self.fits(row)
-        }
-        # In a spreadsheet a title is as wide as the table, but mostly empty.
-        first = next((i for i in rows if 2 * rows[i][1:].count("") < self.width), 0)
-        if header is None:
-            header = bool(rows) and isHeader([rows[i] for i in rows if i >= first])
-        if not header:  # Above plain data, only a line with no separator is surely a title.
-            first = next((i for i in range(first) if len(self.records[i][1]) > 1), first)
-        if first:
-            self.notes.append(f"skipped the title above line {self.records[first][0]}")
-        del self.records[:first]
-        return header
+    def opening(self) -> tuple[int, DataSet]:
+        """Return how many rows look like a title, and the table's first rows below them."""
+        rows = {i: r[: self.width] for i, (_, r) in enumerate(self.records[:1000]) if self.fits(r)}
+        # A spreadsheet pads its title with empty cells.
+        full = (i for i, r in rows.items() if sum(map(bool, r)) > 1 or (len(r) < 3 and r[-1]))
+        first = next(full, 0)
+        return first, [row for i, row in rows.items() if i >= first] or [[]]
 
-    def takeHeader(self, header: Any, names: Any, isHeader: Callable[[DataSet], bool]) -> None:
-        """Cut the rows into columns, and name them."""
-        header = self.skipTitle(header, isHeader)
-        for line, row in self.records:
+    def cut(self, header: Any, names: Any, isHeader: Callable[[DataSet, set[str]], bool]) -> None:
+        """Cut the rows into columns, and name them. Only a header may have a title above it."""
+        title, rows = self.opening()
+        header = isHeader(rows, self.missing) if header is None else header
+        records, self.records = self.records[title if header else 0 :], []
+        if header and title:
+            self.notes.append(f"skipped the title above line {records[0][0]}")
+        for line, row in records:
             if len(row) != self.width and not self.fits(row):
                 expected = f"{self.width} cells separated by {self.separator!r}"
                 raise DTreeError(f"{self.file}, line {line}: expected {expected}, found {len(row)}")
-        lines, rows = zip(*self.records)
-        columns = [list(map(itemgetter(axis), rows)) for axis in range(self.width)]
-        columns = [column for column in columns if any(column) or not header]
-        top = [column.pop(0) if header else "" for column in columns]
-        self.records, self.hasNames, self.isIndexed = [], header or names, header and not top[0]
-        self.setColumns(lines[1:] if header else lines, columns)
-        self.setNames(top if names is None else list(map(str, _asList(names))))
+        self.top = records.pop(0)[1][: self.width] if header else [""] * self.width
+        if not records:
+            raise DTreeError(f"{self.file} has a header but no rows (if it is a row: --no-header)")
+        lines, rows = zip(*records)
+        self.setColumns(lines, [list(map(itemgetter(axis), rows)) for axis in range(self.width)])
+        self.setNames(self.top if names is None else list(map(str, _asList(names))))
 
     def setColumns(self, lines: Sequence[int], columns: list[list[str]]) -> None:
-        if not lines:
-            raise DTreeError(f"{self.file} has a header but no rows (if it is a row: --no-header)")
         self.lines, self.columns = lines, columns
         self.distinct = [dict.fromkeys(column) for column in columns]
-        if re.fullmatch(r"(?i)((grand )?totals?|合计|总计)[:：]?", last := columns[0][-1]) and (
-            len(lines) > 2 and columns[0].count(last) == 1
-        ):
-            raise DTreeError(f"{self.file}, line {lines[-1]}: a row of totals; delete it")
+        self.numbers: dict[int, dict[str, Any]] = {}  # column -> cell -> its number, once read
 
     def setNames(self, names: list[str]) -> None:
-        if len(names) != len(self.columns):
-            raise DTreeError(f"--names: expected {len(self.columns)} names, got {len(names)}")
+        if len(names) != self.width:
+            raise DTreeError(f"--names: expected {self.width} names, got {len(names)}")
+        self.hasNames = any(names)
         self.names = [name or f"col{number}" for number, name in enumerate(names, 1)]
         if len(set(self.names)) < len(names):
             repeated = _brief(_vote(Counter(self.names)))
@@ -2801,19 +2837,24 @@ class _Sheet:
 
     def find(self, column: Any) -> int:
         """Return the index of a column given by name or by its number from 1."""
-        if isinstance(column, str) and column in self.names:
-            return self.names.index(column)
-        if str(column) in (numbers := [str(n + 1) for n in range(len(self.names))]):
-            return numbers.index(str(column))
+        for choices in (
+            self.names,
+            range(1, self.width + 1),
+            list(map(str, range(1, self.width + 1))),
+        ):
+            if column in choices:
+                return choices.index(column)
         raise DTreeError(
             f"{self.file} has no column {_brief(column)}; expected a number from 1 to "
-            f"{len(self.names)} or one of {_brief(self.names)}"
+            f"{self.width} or one of {_brief(self.names)}"
         )
 
     def dropUnlabelled(self, axis: int) -> None:
-        keep = [cell not in self.missing for cell in self.columns[axis]]
-        if not any(keep):
-            raise DTreeError(f"{self.file}: the class {self.names[axis]} is empty; see --target")
+        numbers = self.numbersIn(axis)
+        known = set(self.known(axis) if None in numbers.values() or not numbers else numbers)
+        keep = [cell in known for cell in self.columns[axis]]
+        if not known:
+            raise DTreeError(f"{self.file}: no row has a value for {self.names[axis]}, the class")
         if not all(keep):
             self.notes.append(f"left out {_plural(keep.count(False), 'row')} with no class")
             columns = [list(compress(column, keep)) for column in self.columns]
@@ -2824,40 +2865,36 @@ class _Sheet:
         return [cell for cell in self.distinct[axis] if cell not in self.missing]
 
     @cached_property
-    def hasDecimalCommas(self) -> bool:
-        """Whether the cells show that a comma is the decimal mark, as 1,234 alone does not."""
-        if self.decimal or self.separator == ",":
-            return bool(self.decimal == ",")
-        commas = [c for c in chain(*self.distinct) if "," in c and re.fullmatch(r"[+-]?\d+,\d+", c)]
-        return not all(map(_GROUPED.fullmatch, commas)) or (
-            self.separator == ";" and len(commas) > 1
-        )
+    def decimal(self) -> str:
+        """The decimal mark, or '' if it cannot be told: between semicolons, 1.234 may be 1234."""
+        if self.reading["decimal"] or self.separator == ",":
+            return self.reading["decimal"] or "."
+        for mark in ",." if self.separator == ";" else ",":
+            cells = (cell.replace(mark, ",") for cell in chain(*self.distinct) if mark in cell)
+            if any(re.fullmatch(r"[+-]?\d*,\d+", c) and not _GROUPED.fullmatch(c) for c in cells):
+                return mark
+        return "" if self.separator == ";" else "."
 
     def number(self, cell: str) -> float | None:
         """Return the finite number that a cell holds, or None. Whole numbers are exact ints."""
-        if self.hasDecimalCommas:
-            cell = cell.translate({ord(","): ".", ord("."): ","})
-        if self.decimal and _GROUPED.fullmatch(cell):
+        if self.decimal != ".":
+            cell = cell.translate(str.maketrans(".,", ",." if self.decimal else ",,"))
+        if self.reading["decimal"] and _GROUPED.fullmatch(cell):
             cell = cell.replace(",", "")
-        if not _NUMBER.fullmatch(cell := cell.replace("−", "-")):
+        if not _NUMBER.fullmatch(cell := cell.replace("−", "-")) or not isfinite(x := float(cell)):
             return None
-        number = float(cell)
-        if not number.is_integer():
-            return number if isfinite(number) else None
-        return (
-            int(number)
-            if abs(number) < 2**53
-            else int(Decimal(cell))
-            if cell[1:].isdigit()
-            else number
-        )
+        if abs(x) >= 2**53:  # too many digits for a float
+            return int(Decimal(cell)) if cell[1:].isdigit() else x
+        return int(x) if x.is_integer() else x
 
     def numbersIn(self, axis: int) -> dict[str, Any]:
-        """Return each known cell of a column as a number or None. Among numbers, nan is NaN."""
+        """Return a column's cells as numbers or None. Here nan is NaN, and -999.0 is -999."""
         if axis not in self.numbers:
             marks = {mark.casefold() for mark in self.missing}
-            cells = (cell for cell in self.distinct[axis] if cell.casefold() not in marks)
-            self.numbers[axis] = {cell: self.number(cell) for cell in cells}
+            gaps = set(map(self.number, marks)) - {None}
+            cells = [cell for cell in self.distinct[axis] if cell.casefold() not in marks]
+            pairs = zip(cells, map(self.number, cells))
+            self.numbers[axis] = {cell: x for cell, x in pairs if x not in gaps}
         return self.numbers[axis]
 
     def lineOf(self, axis: int, cell: str) -> int:
@@ -2870,70 +2907,124 @@ class _Sheet:
 
 def _looksLikeHeader(rows: DataSet, missing: set[str]) -> bool:
     """Let each column vote on whether its first cell is a name or a value like the rest."""
+    top = [cell for cell in rows[0] if cell]
+    if len(top) > 2 and top[:-1] == list(map(str, range(len(top) - 1))):  # pandas' 0, 1, 2, ...
+        isName = top[-1] == str(len(top) - 1) or not _NUMERAL.fullmatch(top[-1])
+        return isName and all(row[-1] != top[-1] for row in rows[1:])
     votes = 0.0
     for first, *cells in zip(*rows):
         below = [cell for cell in cells if cell not in missing]
-        numbers = [cell for cell in below if _NEAR_NUMBER.fullmatch(cell)]
-        isNumber, overNumbers = _NEAR_NUMBER.fullmatch(first), 2 * len(numbers) > len(below)
+        numbers = list(filter(_NUMERAL.fullmatch, below))
+        overNumbers = 2 * len(numbers) > len(below)
         if first in below or (first and first in missing):
             votes -= 1
-        elif isNumber and (overNumbers or not below):
-            # A number far longer than those below it, such as a year, may well be a name.
+        elif _NUMERAL.fullmatch(first) and (overNumbers or not below):
+            # It outweighs a class that is merely rare, unless it is far longer, like 985 over 0.
             isOdd = below and first.isdigit() and len(first) > max(map(len, numbers)) + 1
-            votes += 0.1 if isOdd else -1.1
+            votes -= 0 if isOdd else 1.1
         elif first and overNumbers and not first[0].isdigit():
             return True
         elif len(set(below)) < len(below):  # Where nothing recurs, a new value says nothing.
             votes += 1
-    return votes >= 0 and not all(_NEAR_NUMBER.fullmatch(cell) for cell in rows[0] if cell)
+    return votes >= 0 and not all(map(_NUMERAL.fullmatch, top))
+
+
+def _refuseOddRows(sheet: _Sheet, isHeaderGuessed: bool, isFirstText: bool) -> None:
+    """Refuse rows that would pass for data: Python's lists, a second header, or totals."""
+    first, last = sheet.columns[0][0], sheet.columns[0][-1]
+    if first[:1] == "[" and first.count("[") > first.count("]") and "]" in sheet.columns[-1][0]:
+        sheet.refuse(0, first, "starts a Python list; remove the brackets and single quotes")
+    if isFirstText or len(sheet.lines) < 3:
+        return
+    if (
+        re.fullmatch(r"(?i)((grand )?totals?|合计|总计)[:：]?", last)
+        and sheet.lineOf(0, last) == sheet.lines[-1]
+    ):
+        sheet.refuse(0, last, "starts a row of totals; delete it, or see --categorical")
+    pairs = zip(sheet.columns, sheet.distinct)
+    isUnlike = all(
+        3 * len(known) <= len(cells) and cells.count(cells[0]) == 1 for cells, known in pairs
+    )
+    if isHeaderGuessed and any(sheet.top) and isUnlike:
+        sheet.refuse(0, first, "starts a second header; delete one, or keep this row by --header")
+
+
+def _chooseFeatures(sheet: _Sheet, skipped: set[int], wanted: set[int]) -> list[int]:
+    """Return the columns to learn from. An identifier would win every split."""
+    axes = [
+        i
+        for i in range(sheet.width)
+        if i not in skipped and (sheet.top[i] or any(sheet.distinct[i]))
+    ]
+    ids = {axis for axis in axes if axis not in wanted and _isIdentifier(sheet, axis)}
+    if not 0 < len(ids) < len(axes):
+        return axes
+    names = ", ".join(_text(sheet.names[axis]) for axis in sorted(ids))
+    sheet.notes.append(f"left out as identifiers: {names} (--categorical keeps one)")
+    return [axis for axis in axes if axis not in ids]
+
+
+def _isIdentifier(sheet: _Sheet, axis: int) -> bool:
+    values, column = len(sheet.known(axis)), sheet.columns[axis]
+    rows = len(column) - sum(column.count(m) for m in sheet.missing if m in sheet.distinct[axis])
+    isIndex = axis == 0 and any(sheet.top) and not sheet.top[0]  # as pandas and R write one
+    if values == rows > 1 and (isIndex or _ID_NAME.fullmatch(sheet.names[axis][-100:])):
+        return True
+    isVaried = values == rows >= 10 or (rows >= 30 and values > rows / 2)
+    return isVaried and not _meansNumbers(sheet, axis)
 
 
 # ---- From cells to values ----
 
-_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
-_NEAR_NUMBER = re.compile(
-    r"(?i)[+−-]?([$¥￥€£]?[.,]?\d+([.,]\d+)*\.?(e[+-]?\d+)? ?[%€]?|inf(inity)?)"
-)
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
-
-def _isNumeric(sheet: _Sheet, axis: int, mustBe: bool = False) -> bool:
-    """Tell whether a column holds numbers, and refuse one that nearly does."""
-    numbers = sheet.numbersIn(axis)
-    strays = [cell for cell, number in numbers.items() if number is None]
-    if strays and (mustBe or _isSlip(sheet.columns[axis], list(numbers), strays)):
-        flags = "--missing, --decimal and --categorical"
-        sheet.refuse(axis, strays[0], f"is not a finite number; correct it, or see {flags}")
-    areCodes = all(map(str.isdigit, numbers)) and any(c[0] == "0" and c[1:] for c in numbers)
-    return mustBe or (bool(numbers) and not strays and not areCodes)
-
-
-def _isSlip(column: list[str], cells: list[str], strays: list[str]) -> bool:
-    """Tell measurements with a few odd cells from categories such as 2, 3, 4 and 5more."""
-    numbers = [cell for cell in cells if _NEAR_NUMBER.fullmatch(cell)]
-    words = len(cells) - len(numbers)
+def _meansNumbers(sheet: _Sheet, axis: int) -> bool:
+    """Tell numbers, even with a few odd cells, from categories like 007 or 2, 3, 4, 5more."""
+    cells, column = sheet.numbersIn(axis), sheet.columns[axis]
+    words = [cell for cell, x in cells.items() if x is None and not _NUMERAL.fullmatch(cell)]
     if not words:
-        return True
-    if words > max(2, len(cells) / 10) or words >= len(numbers):
-        return False
-    if strays[0].startswith("#"):  # a spreadsheet's #DIV/0! or #N/A
-        return True
-    isLone = len(strays) == 1 and len(column) >= 20 and column.count(strays[0]) == 1
+        return (
+            not all(map(str.isdigit, cells))
+            if any(c[1:] and c[0] == "0" for c in cells)
+            else bool(cells)
+        )
+    numbers = cells.keys() - words
+    if len(words) > max(2, len(cells) / 10) or len(words) >= len(numbers):
+        units = {re.sub(r"^[\d.,]+ ?", "#", word) for word in words}  # 41kg, 67kg, ...
+        return len(words) > 5 and len(units) == 1 and units.pop()[1:].isalpha()
+    isGap = re.fullmatch(r"(?i)#.*|null|[-.]+", words[0])  # as a spreadsheet or database writes one
+    isLone = len(column) >= 20 and sum(map(column.count, words[:2])) == 1
     areMany = len(numbers) > min(5, len(column) / 2) and max(map(len, numbers)) > 1
-    return isLone or areMany or not all(cell.lstrip("+-").isdigit() for cell in numbers)
+    return bool(isGap) or isLone or areMany or not all(c.lstrip("+-").isdigit() for c in numbers)
 
 
-def _readCells(sheet: _Sheet, axis: int, asText: bool, asNumbers: bool, keepCase: bool) -> Row:
-    if not asText and _isNumeric(sheet, axis, asNumbers):
-        values = sheet.numbersIn(axis)
-        if float in map(type, values.values()):  # Floats alone sort faster than a mixture.
-            values = {cell: float(x) if abs(x) < 2**53 else x for cell, x in values.items()}
-    else:
-        values, spellings = {cell: cell for cell in sheet.known(axis)}, dict[str, str]()
-        for cell in () if keepCase else values:
-            if (other := spellings.setdefault(_spelling(cell), cell)) != cell:
-                twin = f"{_brief(other)} on line {sheet.lineOf(axis, other)}"
-                sheet.refuse(axis, cell, f"may be a slip for {twin}; --keep-case keeps them apart")
+def _readCells(sheet: _Sheet, axis: int, asText: bool, asNumbers: bool) -> Row:
+    isNumeric = asNumbers or (not asText and _meansNumbers(sheet, axis))
+    return _readNumbers(sheet, axis) if isNumeric else _readText(sheet, axis)
+
+
+def _readNumbers(
+    sheet: _Sheet, axis: int, hint: str = "--missing, --decimal, --categorical"
+) -> Row:
+    values = sheet.numbersIn(axis)
+    for cell in (cell for cell, number in values.items() if number is None):
+        sheet.refuse(axis, cell, f"is not a finite number; correct it, or see {hint}")
+    if float in map(type, values.values()):  # Floats alone sort faster than a mixture.
+        values = {cell: float(x) if abs(x) < 2**53 else x for cell, x in values.items()}
+    return list(map(values.get, sheet.columns[axis]))
+
+
+def _readText(sheet: _Sheet, axis: int, trained: Iterable[Any] = ()) -> Row:
+    """Return a column of categories. A cell that spells a value seen in training is that value."""
+    known = {unicodedata.normalize("NFC", str(value)): value for value in trained}
+    truths = {text.lower(): v for text, v in known.items() if text.lower() in ("true", "false")}
+    spellings, values = {_spelling(text): text for text in known}, dict(known)
+    for cell in (cell for cell in sheet.known(axis) if cell not in known):
+        values[cell] = truths.get(cell.lower(), cell)  # Excel writes TRUE, and pandas True.
+        other = spellings.setdefault(_spelling(cell), cell)
+        if other != cell and cell.lower() not in truths and not sheet.reading["keepCase"]:
+            twin = "in training" if other in known else f"on line {sheet.lineOf(axis, other)}"
+            problem = f"may be a slip for {_brief(other)} {twin}; --keep-case keeps them apart"
+            sheet.refuse(axis, cell, problem)
     return list(map(values.get, sheet.columns[axis]))
 
 
@@ -2942,88 +3033,69 @@ def _spelling(value: Any) -> str:
     return " ".join(unicodedata.normalize("NFKC", _text(value)).casefold().split()).rstrip(".。")
 
 
-def _isIdentifier(sheet: _Sheet, axis: int) -> bool:
-    cells, column = sheet.known(axis), sheet.columns[axis]
-    rows = len(column) - sum(
-        column.count(mark) for mark in sheet.missing & set(sheet.distinct[axis])
-    )
-    isNamedSo = _ID_NAME.fullmatch(sheet.names[axis][-100:]) or (axis == 0 and sheet.isIndexed)
-    if isNamedSo and len(cells) == rows > 1:
-        return True
-    isVaried = len(cells) == rows >= 10 or (rows >= 30 and len(cells) > rows / 2)
-    return isVaried and not _isNumeric(sheet, axis)
-
-
 # ---- Reading for a tree that exists ----
 
 Needs = dict[Any, list[Any]]  # the columns that must be there, and the values known in each
 
 
-def _readLike(sheet: _Sheet, axis: int, kind: str, known: Iterable[Any]) -> Row:
-    """Return a column's cells as the kind of value that it held in training."""
-    if kind in ("numeric", "codes"):
-        values, expected = sheet.numbersIn(axis), "a number"
-    elif kind == "boolean":
-        truths = {"true": True, "false": False, "1": True, "0": False}
-        values, expected = {c: truths.get(c.lower()) for c in sheet.known(axis)}, "true or false"
-    else:
-        seen = {unicodedata.normalize("NFC", str(value)): value for value in known}
-        values, expected = {cell: cell for cell in sheet.known(axis)} | seen, "text"
-    for cell, value in values.items():
-        if value is None:
-            sheet.refuse(axis, cell, f"is not {expected}, as this column was in training")
-    return list(map(values.get, sheet.columns[axis]))
-
-
-def _valuesTested(tree: Tree) -> Needs:
+def _needs(tree: Tree) -> Needs:
     return {f: list(chain(*map(_members, tests))) for f, tests in _testsByFeature(tree).items()}
 
 
-def _matchColumns(sheet: _Sheet, needs: Needs, about: _About, header: Any, names: Any) -> None:
-    """Name a sheet's columns: from its header, or else by their order in training."""
-    known = set(map(_spelling, about.layout))
+def _namesColumns(about: _About, needs: Needs, rows: DataSet, missing: set[str]) -> bool:
+    """Tell whether the first row is a header, by what the tree knows of names and values."""
+    names = set(map(_spelling, about.layout))
     values = set(map(_spelling, chain(about.classes, *needs.values())))
-
-    def isHeader(rows: DataSet) -> bool:
-        words = {_spelling(cell) for cell in rows[0] if cell not in sheet.missing}
-        if any(not _NUMBER.fullmatch(word) for word in words & known - values) or known <= words:
-            return True
-        return len(rows) > 3 and not words & values and _looksLikeHeader(rows, sheet.missing)
-
-    sheet.takeHeader(header, names, isHeader)
-    if not sheet.hasNames:
-        unlabelled = [name for name in about.layout if name != about.target]
-        layouts = [about.layout, unlabelled, [*about.columns, about.target], about.columns]
-        fitting = [layout for layout in layouts if sheet.width <= len(layout) <= sheet.fullWidth]
-        if not fitting:
-            raise DTreeError(
-                f"{sheet.file} has no header, so expected the columns {_brief(about.layout)}, "
-                f"with or without the class; found {sheet.width}"
-            )
-        blanks = [[""] * len(sheet.lines)] * (len(fitting[0]) - sheet.width)
-        sheet.setColumns(sheet.lines, sheet.columns + blanks)
-        sheet.names = list(map(str, fitting[0]))
+    words = {_spelling(cell) for cell in rows[0] if cell not in missing}
+    if names <= words or not all(map(_NUMBER.fullmatch, words & names - values)):
+        return True
+    return len(rows) > 3 and not words & values and _looksLikeHeader(rows, missing)
 
 
-def _rowsFor(sheet: _Sheet, needs: Needs, about: _About, labelled: bool) -> DataSet:
+def _nameByOrder(sheet: _Sheet, about: _About, labelled: bool) -> None:
+    """Name the columns of a sheet with no header, by their order in training."""
+    classes = set(map(_spelling, about.classes))
+    unlabelled = [name for name in about.layout if name != about.target]
+    for layout in (about.layout, unlabelled, [*about.columns, about.target], about.columns):
+        if sheet.width <= len(layout) <= sheet.fullWidth:
+            # If no value in the class's place is a class, the columns must have shifted.
+            cells = [sheet.known(i) for i in range(sheet.width) if layout[i] == about.target]
+            found = {_spelling(x) for c in chain(*cells) for x in (c, sheet.number(c) or c)}
+            if labelled or len(classes) < 2 or not found or found & classes:
+                blanks = [[""] * len(sheet.lines)] * (len(layout) - sheet.width)
+                sheet.setColumns(sheet.lines, sheet.columns + blanks)
+                sheet.names, sheet.notes = list(map(str, layout)), []
+                return
+    expected = f"{len(about.columns)} values, for {_brief(about.columns)}, and perhaps a class"
+    raise DTreeError(f"{sheet.file}: with no header, expected {expected}; found {sheet.width}")
+
+
+def _rowsFor(sheet: _Sheet, about: _About, needs: Needs, labelled: bool) -> DataSet:
     """Return a sheet's rows in the tree's column order, with the class (or None) last."""
-    kinds = dict(zip(about.columns, about.kinds))
-    if labelled:
-        needs = {**needs, about.target: about.classes}
-        kinds[about.target] = "numeric" if about.regression else _kindOf(about.classes)
-    for name in needs:
+    if not sheet.hasNames:
+        _nameByOrder(sheet, about, labelled)
+    for name in [*needs, about.target] if labelled else needs:
         if str(name) not in sheet.names:
             raise DTreeError(f"{sheet.file} has no column {_brief(name)}: {_brief(sheet.names)}")
+    classes: Row = [None] * len(sheet.lines)
     if labelled:
         sheet.dropUnlabelled(sheet.names.index(str(about.target)))
-    blank = [None] * len(sheet.lines)
+        kind = "numeric" if about.regression else _kindOf(about.classes)
+        classes = _readLike(sheet, about.target, kind, [c for c in about.classes if kind != "text"])
     columns = [
-        _readLike(sheet, sheet.names.index(str(name)), kind, needs.get(name, ()))
-        if str(name) in sheet.names
-        else blank
-        for name, kind in kinds.items()
+        _readLike(sheet, n, kind, needs.get(n, ())) for n, kind in zip(about.columns, about.kinds)
     ]
-    return list(zip(*columns) if labelled else zip(*columns, blank))
+    return list(zip(*columns, classes))
+
+
+def _readLike(sheet: _Sheet, name: Any, kind: str, trained: Iterable[Any]) -> Row:
+    """Return a column's cells as the kind of value that it held in training."""
+    if str(name) not in sheet.names:
+        return [None] * len(sheet.lines)
+    axis = sheet.names.index(str(name))
+    if kind in ("numeric", "codes"):
+        return _readNumbers(sheet, axis, "--missing, --decimal")
+    return _readText(sheet, axis, [True, False] if kind == "boolean" else trained)
 
 
 # ======================================================================================
@@ -3140,7 +3212,7 @@ def _crossValidate(job: _Job, folds: int) -> Scores:
     actual, predicted, guesses, sizes = [], [], [], []
     for training, held in _folds(job, folds):
         fold = _Job([job.rows[row] for row in training], job.labels, options)
-        fold.tick = job.tick
+        fold.tick, fold.about = job.tick, job.about
         tree = _train(fold)
         actual += [job.answers[row] for row in held]
         predicted += classifyAll(tree, job.labels, [job.rows[row] for row in held])
@@ -3186,7 +3258,7 @@ _EXAMPLES = """examples:
 
 
 def _commaList(text: str) -> list[str]:
-    """Return the items of a flag's value. Quotes protect a comma; Chinese commas also do."""
+    """Return the items of a flag's value. Commas, or else Chinese ones, separate them."""
     text = unicodedata.normalize("NFC", text)
     separator = "，" if "，" in text and "," not in text else ","
     try:
@@ -3231,7 +3303,6 @@ _FLAGS = {
         ("ignore", "A,B", "columns to leave out"),
         ("categorical", "A,B", "columns to take as categories"),
         ("numeric", "A,B", "columns to split at thresholds"),
-        ("keepCase", "", "keep values like Aa and aa apart"),
     ],
     "reading files": [
         ("header", "", "whether the first row holds names"),
@@ -3239,6 +3310,7 @@ _FLAGS = {
         ("missing", "A,B", "marks for a missing cell, besides an empty one (?,NA,N/A,NaN)"),
         ("separator", "CHAR", "the character between cells, or tab"),
         ("decimal", "CHAR", "the decimal mark: . or ,"),
+        ("keepCase", "", "keep values like Aa and aa apart"),
         ("encoding", "NAME", "such as gbk or utf-16 (utf-8)"),
     ],
 }
@@ -3280,7 +3352,7 @@ def _howToParse(name: str, placeholder: str) -> dict[str, Any]:
         return {"action": argparse.BooleanOptionalAction if isEitherWay else "store_true"}
     byPlaceholder: dict[str, dict[str, Any]] = {
         "A,B": {"type": _commaList, "action": "extend"},
-        "K": {"type": int, "nargs": "?", "const": 10},
+        "K": {"type": int, "nargs": "?", "const": True},
         "N": {"type": int},
         "X": {"type": float},
     }
@@ -3346,19 +3418,23 @@ def _prepareJob(args: argparse.Namespace) -> _Job:
     job = _Job(dataSet, labels, options)
     if args.validation is not None:  # Only now is it known how to read that file's cells.
         needs = {column.name: list(column.values.values()) for column in job.columns}
-        _, rows = _readRows(args, args.validation, needs, job.about, labelled=True)
+        _, rows = _readRows(args, args.validation, job.about, needs, labelled=True)
         job.options = job.options._replace(validation=rows)
     return job
 
 
 def _readRows(
-    args: argparse.Namespace, filename: str, needs: Needs, about: _About, labelled: bool
+    args: argparse.Namespace, filename: str, about: _About, needs: Needs, labelled: bool
 ) -> tuple[_Sheet, DataSet]:
-    missing = about.missing if args.missing is None else args.missing
-    sheet = _readSheet(filename, missing, args.separator, args.decimal, args.encoding)
+    reading = _checkReading(**about.reading | _given(args, about.reading))
+    sheet = _Sheet(*_readRecords(filename, args.separator, args.encoding), reading)
     # With a table to train on, --header and --names describe that table.
-    _matchColumns(sheet, needs, about, *((args.header, args.names) if args.load else (None, None)))
-    return sheet, _rowsFor(sheet, needs, about, labelled)
+    header, names = (args.header, args.names) if args.load else (None, None)
+    sheet.cut(header, names, partial(_namesColumns, about, needs))
+    rows = _rowsFor(sheet, about, needs, labelled)
+    for note in sheet.notes:
+        print(f"{_text(sheet.file)}: {note}", file=sys.stderr)
+    return sheet, rows
 
 
 def _describeTable(job: _Job) -> str:
@@ -3396,59 +3472,58 @@ def _describeTree(tree: Tree, job: _Job | None) -> str:
 
 
 def _typedRow(args: argparse.Namespace, tree: Tree, about: _About) -> Row:
-    """Return the values given to --classify, read as the tree's columns were."""
-    cells, names = args.classify, list(map(str, about.columns))
-    if not 0 <= len(cells) - len(names) <= 1:
-        expected = f"{len(names)} values ({', '.join(names)})"
-        raise DTreeError(f"--classify: expected {expected}, got {len(cells)}")
-    missing = ["?", *(args.missing or about.missing)]
-    sheet = _Sheet("--classify", [(1, [*cells[: len(names)], "?"])], ",", missing, args.decimal)
-    sheet.takeHeader(False, [*names, "?"], bool)
-    return _rowsFor(sheet, _valuesTested(tree), about, labelled=False)[0]
+    """Return the values given to --classify, read like a file of one row."""
+    reading = about.reading | _given(args, about.reading)
+    reading["missing"] = ["?", *reading["missing"]]
+    sheet = _Sheet("--classify", [(1, [cell or "?" for cell in args.classify])], ",", reading)
+    sheet.cut(False, None, _looksLikeHeader)
+    return _rowsFor(sheet, about, _needs(tree), labelled=False)[0]
 
 
-def _reportUnseen(unseen: int, rows: DataSet) -> None:
+def _classifyAloud(tree: Tree, about: _About, rows: DataSet) -> list[Any]:
+    """Return the rows' answers, and say on standard error how many met an unseen value."""
+    answers, unseen = _classifyAll(tree, about.columns, rows)
     if unseen:
-        print(f"{unseen} of {len(rows)} rows met an unseen value", file=sys.stderr)
+        example = f"{_text(unseen[0].feature)} = {_text(unseen[0].value)}"
+        print(
+            f"{len(unseen)} of {len(rows)} rows met an unseen value, such as {example}",
+            file=sys.stderr,
+        )
+    return answers
 
 
 def _csvCell(value: Any) -> str:
     """Return a value as a cell that a spreadsheet will not run, nor a terminal obey."""
     text = str(value)
     isFormula = text.lstrip()[:1] in tuple("=+-@") and text.strip("+-") and text != "="
-    text = "'" + text if isFormula and not _NEAR_NUMBER.fullmatch(text) else text
+    text = "'" + text if isFormula and not _NUMERAL.fullmatch(text) else text
     return _text(text) if sys.stdout.isatty() else text
 
 
 def _predictions(args: argparse.Namespace, tree: Tree, about: _About) -> str:
-    sheet, rows = _readRows(args, args.predict, _valuesTested(tree), about, labelled=False)
-    answers, unseen = _classifyAll(tree, about.columns, rows)
-    _reportUnseen(unseen, rows)
+    sheet, rows = _readRows(args, args.predict, about, _needs(tree), labelled=False)
     heading = "predicted"
     while heading in sheet.names:
         heading += "_"
     columns = [[name, *column] for name, column in zip(sheet.names, sheet.columns)]
-    columns.append([heading, *answers])
+    columns.append([heading, *_classifyAloud(tree, about, rows)])
     output, cell = io.StringIO(), lru_cache(maxsize=None, typed=True)(_csvCell)
     csv.writer(output, lineterminator="\n").writerows(zip(*(map(cell, c) for c in columns)))
     return output.getvalue().removesuffix("\n")
 
 
 def _testReport(args: argparse.Namespace, tree: Tree, about: _About) -> str:
-    sheet, rows = _readRows(args, args.test, _valuesTested(tree), about, labelled=True)
-    try:
-        scores = _evaluate(tree, about, about.columns, rows)
-    except DTreeError as error:
-        raise DTreeError(f"{sheet.file}: {error}") from None
-    _reportUnseen(_classifyAll(tree, about.columns, rows)[1], rows)
+    sheet, rows = _readRows(args, args.test, about, _needs(tree), labelled=True)
+    scores = _within(sheet.file, _evaluate, tree, about, about.columns, rows)
+    _classifyAloud(tree, about, rows)
     title = "Training" if args.table and _isSameFile(args.table, args.test) else "Test"
-    notes = "".join(f" ({note})" for note in sheet.notes if "header" not in note)
-    return f"{title} rows of {_text(sheet.file)}{notes}: {scores}"
+    return f"{title} rows of {_text(sheet.file)}: {scores}"
 
 
 def _report(args: argparse.Namespace, tree: Tree, about: _About, job: _Job | None) -> list[str]:
     """Return the paragraphs that the flags ask for. The tree is shown unless they ask for more."""
-    answers, folds = [], 10 if args.cv is None else args.cv
+    answers = []
+    folds = args.cv if type(args.cv) is int or not job else min(10, len(job.rows))
     if args.classify:
         answers.append(explainRow(tree, about.columns, _typedRow(args, tree, about)))
     if args.test is not None:
@@ -3484,7 +3559,7 @@ def _run(args: argparse.Namespace, progress: _Progress) -> str:
     if args.save is not None:
         _store(tree, about, args.save)
     if args.plot is not None:
-        _plot(_view(tree, about.summary), about, args.plot)
+        _plot(tree, about, args.plot)
     return output
 
 

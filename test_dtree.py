@@ -267,12 +267,14 @@ def test_a_lone_leaf_is_a_tree_everywhere(tmp_path):
         (lambda: calcShannonEnt([]), "empty"),
         (lambda: majorityCnt([]), "empty"),
         (lambda: grow(table("a,b,y / a,n")), "row 2: expected 3 values"),
-        (lambda: createTree(table("a,b,y"), ["x"]), "expected 2 names"),
+        (lambda: createTree(table("a,b,y"), ["x"]), "expected 2 labels"),
         (lambda: createTree(table("a,b,y"), ["x", "x"]), "'x' is repeated"),
         (lambda: createTree(["ay", "bn"], ["x"]), "row 1: expected a list"),
         (lambda: grow([[math.inf, "y"], [1, "n"]]), "row 1, feature 'x'.*inf"),
         (lambda: grow([["a", "y"], [["b"], "n"]]), "row 2, feature 'x'"),
         (lambda: grow([[1.5, "y"], ["?", "n"]]), r"expected numbers, got '\?'"),
+        (lambda: calcInfoGain(table("a,y"), 1), "axis"),
+        (lambda: grow(table("a,y / b,n"), validation=[]), "validation: .*empty"),
         (lambda: splitDataSet(table("a,y"), 2, "a"), "axis"),
         (lambda: createDataSet("iris"), "'loan' or 'fish'"),
         (lambda: classify(table("a,y"), ["x"], ["a"]), "expected a tree"),
@@ -301,6 +303,10 @@ def test_a_row_in_column_order_is_refused_with_featlabels_in_another():
         assert classify(tree, featLabels, [row[labels.index(f)] for f in featLabels]) == row[-1]
         with pytest.raises(DTreeError, match="table's order"):
             classify(tree, featLabels, row[:-1])
+    tree = grow([[10, 1.5, "a"], [10, 2.5, "b"]])  # Its thresholds would take any number.
+    for call in (classify, lambda tree, names, row: classifyAll(tree, names, [row])):
+        with pytest.raises(DTreeError, match="expected 1 values"):
+            call(tree, ["y"], [10, 1.5])
 
 
 # ---- 2. Scoring splits ----
@@ -428,6 +434,7 @@ def test_neighbouring_and_extreme_values_split_correctly(algorithm, low, high):
 
 def test_a_midpoint_is_tidy():
     assert ("<=", 0.2045) in grow([[0.198, "a"], [0.211, "b"]])["x"]
+    assert ("<=", 0.5) in grow([[False, "a"], [True, "b"]], numeric=["x"])["x"]
     assert ("<=", 5e-06) in grow([[-0.3, "a"], [0.30001, "b"]])["x"]
 
 
@@ -466,6 +473,8 @@ def test_cart_sends_a_missing_value_by_a_surrogate_or_else_the_larger_branch():
     tree = grow(rows, algorithm="CART", maxDepth=1)
     assert formatTree(tree) == "|-- x <= 6 -> a (4)\n`-- x > 6 -> b (4)"
     assert classifyAll(tree, ["x", "y"], table("?,54 / ?,56 / ?,?")) == ["b", "a", "a"]
+    with pytest.raises(DTreeError, match="'y': expected a number"):
+        classify(tree, ["x", "y"], [None, "54"])
     assert (
         classify(grow(rows, algorithm="CART", maxDepth=1, surrogates=0), ["x", "y"], [None, 15])
         == "a"
@@ -531,7 +540,7 @@ def test_tuples_and_arrays_give_plain_values_and_rows_with_no_class_are_left_out
         {"confidence": 0.1}, {"algorithm": "C4.5", "confidence": 0.9}, {"regression": True},
         {"prune": "pessimistic", "alpha": 0.1}, {"prune": "none", "validation": [[0] * 5]},
         {"categorical": ["age"]}, {"categorical": ["年龄"], "numeric": ["年龄"]},
-        {"algorithm": "ID3", "regression": True}, {"regression": "yes"},
+        {"algorithm": "ID3", "regression": True}, {"regression": "yes"}, {"folds": 3},
     ],
 )  # fmt: skip
 def test_options_that_make_no_sense_are_refused(options):
@@ -574,7 +583,7 @@ def test_a_missing_value_mixes_the_branches_by_their_training_weight():
 def test_a_dict_typed_or_edited_by_hand_votes_by_leaves_and_has_no_probabilities():
     (rows, labels), query = createDataSet(), [0, 0, 7, 0]
     edited = createTree(rows, labels)
-    edited["有自己的房子"][1] = "no"
+    edited["有自己的房子"] |= {1: "no"}
     assert classify(LOAN_TREE, labels, query) == "yes" and classify(edited, labels, query) == "no"
     assert formatTree(edited).endswith("= 1 -> no")
     for tree in (LOAN_TREE, edited, "yes", grow(LI_HANG)):
@@ -853,7 +862,8 @@ def test_a_file_in_format_1_still_opens_whole(write):
     }
     about = {
         "columns": ["y", "x"], "kinds": ["text", "numeric"], "target": "t", "classes": ["a", "b"],
-        "regression": False, "summary": total, "layout": ["id", "y", "x", "t"], "missing": ["?"],
+        "regression": False, "summary": total, "layout": ["id", "y", "x", "t"],
+        "reading": {"missing": ["?"], "decimal": None, "keepCase": False},
     }  # fmt: skip
     pickles = {"x": {low: "a", high: "b"}}, {"format": 1, "about": about, "splits": [split]}
     tree = grabTree(write(b"\x80\x02U\x05dtree0" + b"".join(pickle.dumps(p, 2) for p in pickles)))
@@ -962,6 +972,7 @@ FORMS = {
     "blank rows": CLEAN.replace("\n", "\n \n,,\n"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators in some rows": CLEAN.replace("no\n", "no,\n"),
+    "empty column": re.sub(r"(?m)^\w+,", r"\g<0>,", CLEAN),
     "title": "Weather, by day\n\n" + CLEAN,
     "title in a spreadsheet": "Weather,,\n,,\n" + CLEAN,
     "title of three words over tabs": "Our weather log\n" + CLEAN.replace(",", "\t"),
@@ -1004,6 +1015,8 @@ def test_every_table_reads_the_same_without_its_header(name, write):
     [
         ("word,spam\nbuy,spam\nbuy,spam\nhi,ham", ["word"]),
         ("985,job\n1,yes\n0,no\n1,yes", ["985"]),
+        (",0,1,2\n0,1.5,2.5,a\n1,3.5,4.5,b", ["0", "1"]),
+        ("0,1,a\n1,0,b\n1,1,a", ["col1", "col2"]),
         ("a,A,y\n1,2,p\n3,4,q", ["a", "A"]),
         ("1,4.5\n2,4.75\n3,4.91", ["col1"]),
         ("1.5,rare\n2.5,b\n3.5,b", ["col1"]),
@@ -1022,6 +1035,12 @@ def test_options_overrule_the_readers_decisions(write):
     assert loadDataSet(path, missing=["sun", "?"])[0][0] == [None, 1.5, "no"]
     assert loadDataSet(write("x,y\nNA,a\nnone,b"), missing="?")[0] == [["NA", "a"], ["none", "b"]]
     assert loadDataSet(write('x,y\n"1,234",a\n5,b'), decimal=".")[0] == [[1234, "a"], [5, "b"]]
+    assert loadDataSet(write("x,y\n-9.0,a\n5,b"), missing=-9)[0] == [[None, "a"], [5, "b"]]
+    assert loadDataSet(write("a,,b,c\np,,q,r"), target=3, header=True) == (
+        [["p", "r", "q"]],
+        ["a", "c"],
+    )
+    assert loadDataSet(write('x,y\n"5"" , a" ,k\n1,k'))[0][0] == ['5" , a', "k"]
     assert loadDataSet(write("x,y\n007,a\n12,b"), numeric="x")[0] == [[7, "a"], [12, "b"]]
     assert loadDataSet(write("x,y\nAa,a\naa,b"), keepCase=True)[0] == [["Aa", "a"], ["aa", "b"]]
 
@@ -1029,7 +1048,7 @@ def test_options_overrule_the_readers_decisions(write):
 @cases(
     "name, cells, isKept",
     [
-        *((name, range(4), False) for name in ["ID", "customer_id", "OrderId", "编号"]),
+        *((name, range(4), False) for name in ["ID", "customer_id", "OrderId", "RID", "编号"]),
         *((name, range(40), True) for name in ["x", "humid", "PAID"]),
         ("group_id", [1, 1, 2, 2], True),
         ("name", [f"p{i % 30}" for i in range(40)], False),
@@ -1074,7 +1093,13 @@ def test_a_column_is_numbers_only_if_every_cell_is_one(cells, values, write):
         (CLEAN.replace("12,", ""), "line 3: expected 3 cells.*found 2"),
         (CLEAN.replace("12,", "1,2,"), "line 3: expected 3 cells.*found 4"),
         (CLEAN.replace("12,", '12,"'), "line 3: the quotes"),
-        (CLEAN + "Total,15.75,4", "line 6: a row of totals"),
+        (CLEAN + "Total,15.75,4", "line 6.*a row of totals"),
+        ("x,y\n1,a\n2,b\nNULL,b\nNULL,b", "line 4.*'NULL'.*--missing"),
+        ("x,y\n" + "".join(f"{n}kg,a\n" for n in range(40, 80)), "line 2.*'40kg'"),
+        ("x;y\n1.200;a\n950;b", "line 2.*'1.200'.*--decimal"),
+        ("['a','p','y'],\n['a','p','y'],\n['b','q','n']", "Python list"),
+        ("Table one\nx y\n" + "a p\nb q\n" * 5, "line 2.*second header"),
+        ("Title\n1,2,a\n3,4,a", "line 1: expected 3 cells"),
         ("a,a,y\n1,2,p", "two columns are named 'a'"),
         ("", "empty"),
         ("a,b,y\n", "a header but no rows"),
@@ -1112,6 +1137,7 @@ def test_scores_for_classes_follow_from_the_confusion_matrix():
 def test_scores_for_regression_follow_from_the_residuals():
     scores = evaluate(grow([["a", 1.5], ["b", 5.5]]), ["x"], [["a", 2.5], ["b", 8.5]])
     assert scores == approx({"rows": 2, "rmse": 5**0.5, "mae": 2, "r2": 4 / 9, "baseline": 13**0.5})
+    assert evaluate(200.0, ["x"], [["a", 100], ["b", 300]])["rmse"] == 100
 
 
 @cases("rows", ["a,y. / b,n.", "a,y / b,N", "a,1 / b,0"])
@@ -1134,6 +1160,7 @@ def test_leave_one_out_equals_brute_force(algorithm):
 def test_folds_are_stratified_seeded_and_keep_the_whole_tables_kinds():
     rows = [[x, "ab"[x > 4]] for x in (0, 1, 2, 3, 6, 7, 8, 10)]  # Without 10, these are codes.
     assert crossValidate(rows, ["x"], folds=8)["accuracy"] == 1
+    assert crossValidate(table("a,y / b,n") * 5 + [[1, "y"]], ["x"], categorical="x")["rows"] == 11
     assert {crossValidate(rows, ["x"], folds=4, seed=s)["baseline"] for s in range(20)} == {0.5}
     scores = [crossValidate(LI_HANG, ["x"], folds=3, seed=s)["rmse"] for s in (0, 0, 1, 2, 3)]
     assert scores[0] == scores[1] and len(set(scores)) > 1
@@ -1187,7 +1214,22 @@ def test_predictions_count_unseen_values_and_defuse_formulas(run, write):
     write("x,y\na,+\na,+\nb,-\nc,=1+1\n"), write("x,note\na,-5\nb,@cmd\nc,-A1\nd,+-\n", "new.csv")
     lines = run("table.txt --predict new.csv").splitlines()
     assert lines[1:] == ["a,-5,+", "b,'@cmd,-", "c,'-A1,'=1+1", "d,+-,+"]
-    assert run.err == "1 of 4 rows met an unseen value\n"
+    assert run.err == "1 of 4 rows met an unseen value, such as x = d\n"
+
+
+def test_a_saved_tree_reads_later_files_as_it_read_its_own(run, write):
+    write('id,x,on,y\n1,"1,200",true,a\n2,950,true,b\n3,-,false,c\n4,950,false,c\n')
+    run("table.txt --decimal . --missing - --save t")
+    assert "accuracy 100.0%" in run("--load t --test table.txt")
+    assert "\na (a 100.0%)" in run("""--load t --classify '9,"1,300",TRUE'""")
+
+
+def test_a_test_file_whose_classes_end_in_a_dot_is_predicted_but_not_scored(run, write):
+    write("sunny,hot,high,false,no.\nrainy,mild,high,false,yes.\n")
+    assert run("data/weather.txt --predict table.txt").endswith("yes.,yes\n")
+    assert "['no.', 'yes.'] are not the tree's, ['no', 'yes']" in run(
+        "data/weather.txt --test table.txt", fails=True
+    )
 
 
 def test_scores_are_named_for_the_rows_they_come_from(run):
@@ -1202,6 +1244,7 @@ def test_compare_gives_each_algorithm_its_own_cross_validation(run):
     for algorithm in ALGORITHMS:
         scores = crossValidate(*data("lenses.txt"), folds=4, seed=3, algorithm=algorithm)
         assert re.search(rf"\n{algorithm} +{scores['accuracy']:.1%} +{scores['leaves']:.1f}", out)
+    assert "5-fold" in run("data/fish.txt --compare")
     assert "pruned CART" in out and "ID3" not in run("data/cars.csv --compare")
 
 
@@ -1220,6 +1263,8 @@ def test_a_lone_leaf_keeps_its_counts_and_columns_on_the_command_line(run):
         ("data/loan.txt --target 9", "no column '9'"),
         ("data/loan.txt --classify 青年", "expected 4 values"),
         ("data/iris.csv --classify 1,2,x,4", "petallength"),
+        ("data/iris.csv --classify 0,6.1,3,5,2", "expected 4 values"),
+        ("data/weather.txt --classify Sunny,hot,high,true", "'Sunny' may be a slip for 'sunny'"),
         ("data/loan.txt --cv 16", "at most 15"),
         ("data/loan.txt --dict --rules", "cannot be combined"),
         ("--load t --max-depth 2", "cannot be combined"),
