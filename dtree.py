@@ -56,7 +56,7 @@ from decimal import Context, Decimal
 from functools import cached_property, lru_cache, partial
 from html import escape
 from itertools import accumulate, chain, compress, islice, repeat
-from math import fsum, inf, isfinite, log2, nan, sqrt, ulp
+from math import fsum, hypot, inf, isfinite, log2, nan, sqrt, ulp
 from operator import add, itemgetter, mul, sub
 from statistics import NormalDist
 from typing import Any, NamedTuple, NoReturn
@@ -134,7 +134,6 @@ def calcShannonEnt(dataSet: DataSet) -> float:
     return _entropy(_classCounts(dataSet))
 
 
-@lru_cache(maxsize=8192)  # Small nodes ask about the same few counts again and again.
 def _entropy(counts: Counts) -> float:
     total, bits = sum(counts), 0.0
     for count in counts:
@@ -378,9 +377,8 @@ def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
     return 0.0 if best is None else max(best.score, 0.0)
 
 
-@lru_cache(maxsize=8192)
 def _gini(counts: Counts) -> float:
-    return 1 - sum(map(mul, counts, counts)) / sum(counts) ** 2
+    return 1 - hypot(*counts) ** 2 / sum(counts) ** 2  # hypot sums the squares in one call.
 
 
 def _twoing(_: object, whole: Counts, parts: Collection[Counts]) -> float:

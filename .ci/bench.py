@@ -151,8 +151,7 @@ def race(*calls):
     times, results = [[] for _ in calls], [None] * len(calls)
     while len(times[0]) < 3 or (len(times[0]) < 9 and sum(map(sum, times)) < 2):
         for i, call in enumerate(calls):
-            dtree._entropy.cache_clear()  # A repeat must not gain from the run before.
-            dtree._gini.cache_clear()
+            dtree._upperLimit.cache_clear()  # A repeat must not gain from the run before.
             gc.collect()
             start = cpu()
             results[i] = call()
