@@ -56,7 +56,7 @@ from decimal import Context, Decimal
 from functools import cached_property, lru_cache, partial
 from html import escape
 from itertools import accumulate, chain, compress, islice, repeat
-from math import fsum, hypot, inf, isfinite, log2, nan, sqrt, ulp
+from math import fsum, inf, isfinite, log2, nan, sqrt, ulp
 from operator import add, itemgetter, mul, sub
 from statistics import NormalDist
 from typing import Any, NamedTuple, NoReturn
@@ -378,7 +378,7 @@ def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
 
 
 def _gini(counts: Counts) -> float:
-    return 1 - hypot(*counts) ** 2 / sum(counts) ** 2  # hypot sums the squares in one call.
+    return 1 - sum(map(mul, counts, counts)) / sum(counts) ** 2
 
 
 def _twoing(_: object, whole: Counts, parts: Collection[Counts]) -> float:
@@ -1205,6 +1205,10 @@ class _Job:
         if self.log is not None:
             self.log += _explainNode(node, best)
 
+    def note(self, line: str) -> None:
+        if self.log is not None:
+            self.log.append(line)
+
     @cached_property
     def about(self) -> _About:
         kinds, source = [column.kind for column in self.columns], self.source
@@ -1860,6 +1864,7 @@ def _pruneReducedError(job: _Job) -> Tree:
         raise DTreeError("reduced-error pruning needs validation rows, or 3 rows to hold one out")
     else:
         training, held = _folds(job, 3)[0]
+        job.note(f"{len(held)} of the {len(job.rows)} rows are held out for pruning.\n")
         tree, rows = _growFull(job, training), [job.rows[row] for row in held]
     unit = f"{'squared error' if job.options.regression else 'errors'} on validation rows"
     return _cutBack(job, tree, _within("validation", _heldOutCosts, job, tree, rows), unit)[0]
@@ -1871,7 +1876,8 @@ def _pruneCostComplexity(job: _Job) -> Tree:
     if alpha is None:
         log, job.log = job.log, None  # The folds' trees are not the one being explained.
         alpha = _chooseAlpha(job, tree)
-        job.log = log and [*log, f"Cross-validation chose alpha = {_short(alpha)}."]
+        job.log = log
+        job.note(f"Cross-validation chose alpha = {_short(alpha)}.")
     costs = _charging(lambda summary: summary.error / len(job.rows) + alpha)
     return _cutBack(job, tree, costs, "error per row + alpha * leaves")[0]
 
@@ -2569,8 +2575,8 @@ def _readFile(filename: Any) -> bytes:
 def _writeFile(filename: Any, data: bytes) -> None:
     """Replace a file all at once, so that a failure leaves the old one whole."""
     path = os.path.realpath(name := _checkFilename(filename))
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise DTreeError(f"cannot write {name}: it is a folder or a device")
+    if os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
+        raise DTreeError(f"cannot write {name}: it is read-only, a folder or a device")
     draft = os.path.join(os.path.dirname(path), f".dtree-{os.urandom(8).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
@@ -2980,11 +2986,8 @@ def _meansNumbers(sheet: _Sheet, axis: int) -> bool:
     cells, column = sheet.numbersIn(axis), sheet.columns[axis]
     words = [cell for cell, x in cells.items() if x is None and not _NUMERAL.fullmatch(cell)]
     if not words:
-        return (
-            not all(map(str.isdigit, cells))
-            if any(c[1:] and c[0] == "0" for c in cells)
-            else bool(cells)
-        )
+        hasZeros = any(cell[1:] and cell[0] == "0" for cell in cells)
+        return bool(cells) and not (hasZeros and all(map(str.isdigit, cells)))
     numbers = cells.keys() - words
     if len(words) > max(2, len(cells) / 10) or len(words) >= len(numbers):
         units = {re.sub(r"^[\d.,]+ ?", "#", word) for word in words}  # 41kg, 67kg, ...
@@ -3004,8 +3007,9 @@ def _readNumbers(
     sheet: _Sheet, axis: int, hint: str = "--missing, --decimal, --categorical"
 ) -> Row:
     values = sheet.numbersIn(axis)
-    for cell in (cell for cell, number in values.items() if number is None):
-        sheet.refuse(axis, cell, f"is not a finite number; correct it, or see {hint}")
+    for cell, number in values.items():
+        if number is None:
+            sheet.refuse(axis, cell, f"is not a finite number; correct it, or see {hint}")
     if float in map(type, values.values()):  # Floats alone sort faster than a mixture.
         values = {cell: float(x) if abs(x) < 2**53 else x for cell, x in values.items()}
     return list(map(values.get, sheet.columns[axis]))

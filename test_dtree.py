@@ -315,6 +315,7 @@ def test_a_row_in_column_order_is_refused_with_featlabels_in_another():
 def test_gini_and_gain_ratios_are_the_published_ones():
     (loan, _), (weather, _) = data("loan.txt"), data("weather.txt")
     assert [calcGini(loan), calcGini(weather)] == approx([0.48, 0.459], abs=1e-3)
+    assert calcGini(table("a,y / b,n")) == 0.5
     ratios = [calcGainRatio(rows, axis) for rows in (loan, weather) for axis in range(4)]
     published = [0.05237, 0.35245, 0.43254, 0.23185, 0.15643, 0.01877, 0.15184, 0.04885]
     assert ratios == approx(published, abs=1e-5)
