@@ -231,7 +231,8 @@ def test_xor_is_learnt_and_the_class_column_is_never_split(algorithm):
 
 def test_ties_go_to_the_earlier_column_the_lower_threshold_and_the_tables_first_class():
     assert top(grow(table("a,a,y / b,b,n / b,b,y / a,a,y")))[0] == "x"
-    assert ("<=", 15) in top(grow(table("10,a / 20,b / 30,b / 40,a"), algorithm="CART"))[1]
+    for algorithm in ("ID3", "CART"):
+        assert ("<=", 15) in grow(table("10,a / 20,b / 30,b / 40,a"), algorithm=algorithm)["x"]
     assert grow(table("p,y / q,n / q,y")) == {"x": {"p": "y", "q": "y"}}
     assert majorityCnt(["b", "a", "a", "b"]) == "b"
 
@@ -410,6 +411,32 @@ def test_c45_gives_the_tree_and_weights_of_wekas_j48(name):
     assert [line.lstrip("|`- ") for line in lines] == re.split(r";\s+", J48[name])
 
 
+def test_c45_leaves_a_many_valued_feature_out_of_the_average_gain():
+    # x gains 1 and y 0.655, with ratios 0.387 and 0.668. Counting x would put y below average.
+    rows = [[f"v{i // 2}", "pq"[i > 6], "yn"[i > 5]] for i in range(12)]
+    assert top(grow(rows, algorithm="C4.5"))[0] == "y"
+
+
+@cases("rows, boundary, cut", [(200, 4, 10), (1000, 10, 25), (1000, 30, 30)])
+def test_c45_keeps_a_tenth_of_an_average_class_on_each_side_up_to_25(rows, boundary, cut):
+    tree = grow([[x, x > boundary] for x in range(1, rows + 1)], algorithm="C4.5", prune="none")
+    assert next(iter(tree["x"])) == ("<=", cut)
+
+
+def test_unpruned_c45_takes_no_split_that_gains_nothing_or_fixes_no_error():
+    xor = table("a,a,n / a,b,y / b,a,y / b,b,n") * 4
+    assert grow(xor, algorithm="C4.5", prune="none") == "n"
+    assert grow(counted(a=(5,), b=(3, 2)), algorithm="C4.5", prune="none") == "y"
+
+
+@cases("values", [2, 12, 13])
+def test_counts_are_exact_on_a_table_too_long_for_a_byte(values):
+    rows = randomTable(0, "c", rows=3000, classes=2, values=values)
+    parts = [splitDataSet(rows, 0, f"v{i}") for i in range(values)]
+    after = sum(len(part) * calcShannonEnt(part) for part in parts) / 3000
+    assert calcInfoGain(rows, 0) == approx(calcShannonEnt(rows) - after, abs=1e-12)
+
+
 @cases("algorithm", ALGORITHMS)
 def test_one_boundary_gives_one_cut_and_a_constant_column_is_passed_over(algorithm):
     tree = grow([[5.5, x, int(x > 7)] for x in range(1, 101)], algorithm=algorithm)
@@ -480,6 +507,30 @@ def test_cart_sends_a_missing_value_by_a_surrogate_or_else_the_larger_branch():
         classify(grow(rows, algorithm="CART", maxDepth=1, surrogates=0), ["x", "y"], [None, 15])
         == "a"
     )
+
+
+@cases(
+    "rows, routes",
+    [
+        ("1,10,a / 2,20,a / 3,30,a / 4,40,a / 9,90,b", []),  # Each side needs two rows.
+        (
+            "1,10,a / 2,20,a / 3,95,a / 7,70,b / 8,80,b / 9,90,b / ?,30,b",
+            [{("<=", 25): 0, (">", 25): 1}],
+        ),
+        (
+            "1,p,a / 2,q,a / 7,q,b / 8,r,b / 9,r,b",  # The tied q follows the larger side.
+            [{("in", ("p",)): 0, ("in", ("q", "r")): 1}],
+        ),
+    ],
+)
+def test_surrogates_follow_rparts_rules(rows, routes):
+    surrogates = grow(table(rows), algorithm="CART", surrogates=5)["x"].surrogates
+    assert [found for _, found, _ in surrogates] == routes
+
+
+def test_a_complete_table_gets_no_surrogates_and_an_unplaced_row_joins_the_larger_branch():
+    assert grow(table("1,p,a / 2,p,a / 8,q,b / 9,q,b"), algorithm="CART")["x"].surrogates == []
+    assert "-> a (3)" in formatTree(grow(table("1,a / 2,a / 8,b / ?,a"), algorithm="CART"))
 
 
 def test_the_surrogates_on_vote_are_rparts():
@@ -659,7 +710,7 @@ def test_reduced_error_keeps_the_best_subtree_by_brute_force(seed, classes):
     assert (error(tree, held), getNumLeafs(tree)) == (approx(least), leaves)
 
 
-@cases("seed", range(5))
+@seeds
 def test_leave_one_out_chooses_the_alpha_that_brute_force_does(seed):
     rows = randomTable(seed, "nn", rows=10, classes=0)  # Ten folds of ten rows need no seed.
     ways = subtrees(grow(rows), rows)
@@ -700,6 +751,11 @@ def test_pruning_by_formula_follows_the_worked_figures(prune, rows, leaves):
     assert getNumLeafs(grow(rows, prune=prune)) == leaves
 
 
+def test_pruning_compares_the_worked_figures():
+    text = explainTree(counted(a=(4, 2, 1), b=(2, 1)), ["x"], prune="minimum-error")
+    assert text.endswith("expected errors: 4.61538 against the subtree's 5")
+
+
 @cases("algorithm", ALGORITHMS)
 @cases("prune", list(dtree._PRUNERS)[1:])
 def test_every_method_prunes_every_algorithm_repeatably(algorithm, prune):
@@ -715,6 +771,7 @@ def test_every_method_prunes_every_algorithm_repeatably(algorithm, prune):
         (0, 0.25, 58, 186), (2, 0.4, 65, 200), (3, 0.25, 26, 166), (4, 0.1, 12, 154),
         (5, 0.4, 64, 193), (11, 0.4, 72, 212), (13, 0.1, 9, 133), (15, 0.25, 37, 168),
         (27, 0.25, 43, 182), (47, 0.4, 54, 183), (57, 0.25, 51, 179), (70, 0.1, 39, 179),
+        (42, 0.25, 67, 193),
     ],
 )  # fmt: skip
 def test_c45_prunes_and_raises_as_wekas_j48_does(seed, confidence, leaves, right):
@@ -749,6 +806,7 @@ def test_a_printed_threshold_is_short_but_selects_the_same_rows(low, high, shown
 def test_rules_merge_the_tests_on_a_feature():
     rules = formatRules(grow(table("10,a / 20,b / 30,c / 40,d"))).splitlines()
     assert rules[1:3] == ["if 15 < x <= 25 then b (1)", "if 25 < x <= 35 then c (1)"]
+    assert (rules[0], rules[3]) == ("if x <= 15 then a (1)", "if x > 35 then d (1)")
     rules = formatRules(grow(table("p,a / p,a / q,b / r,c / s,c"), algorithm="CART")).splitlines()
     assert rules[1:] == ["if x = q then b (1)", "if x in {r, s} then c (2)"]
 
@@ -807,6 +865,8 @@ def test_a_png_name_gets_the_command_that_makes_one():
     [
         ("loan.txt", {}, "0.971 0.083 0.324 0.420 best 0.363 0.918 0.252 0.918 best 0.474 agree"),
         ("loan.txt", {"algorithm": "CART"}, "0.480 0.440 0.320 0.267 best 0.320"),
+        ("loan.txt", {"algorithm": "CART", "criterion": "twoing"}, "0.213 0.107 best"),
+        ("loan.txt", {"prune": "reduced-error"}, "5 15 held Root: 10"),
         ("weather.txt", {"algorithm": "CART"}, "0.459 0.357 best"),
         (
             "weather.txt",
@@ -923,6 +983,13 @@ def test_a_failed_store_leaves_the_old_file_whole(write, monkeypatch, tmp_path):
     with pytest.raises(DTreeError, match="cannot write"):
         storeTree(LOAN_TREE, path)
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_storing_over_a_file_keeps_its_permissions(write):
+    (path := write("old")).chmod(0o600)
+    mode = path.stat().st_mode
+    storeTree(LOAN_TREE, path)
+    assert path.stat().st_mode == mode and grabTree(path) == LOAN_TREE
 
 
 def test_a_tree_at_the_depth_limit_prints_draws_stores_and_loads(run, write):
@@ -1216,6 +1283,15 @@ def test_predictions_count_unseen_values_and_defuse_formulas(run, write):
     lines = run("table.txt --predict new.csv").splitlines()
     assert lines[1:] == ["a,-5,+", "b,'@cmd,-", "c,'-A1,'=1+1", "d,+-,+"]
     assert run.err == "1 of 4 rows met an unseen value, such as x = d\n"
+
+
+def test_predictions_keep_escape_codes_in_a_pipe_but_show_them_on_a_terminal(
+    run, write, monkeypatch
+):
+    write("x,y\na,\x1b[31m\na,\x1b[31m\nb,n\n")
+    assert "\x1b" in run("table.txt --predict table.txt")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "a,\\x1b[31m,\\x1b[31m" in run("table.txt --predict table.txt")
 
 
 def test_a_saved_tree_reads_later_files_as_it_read_its_own(run, write):
