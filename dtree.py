@@ -2808,6 +2808,9 @@ class _Sheet:
     def cut(self, header: Any, names: Any, isHeader: Callable[[DataSet, set[str]], bool]) -> None:
         """Cut the rows into columns, and name them. Only a header may have a title above it."""
         title, rows = self.opening()
+        isSparse = 2 * rows[0].count("") >= self.width > 2 and len(rows) > 2
+        if header is None and isSparse and all(rows[1]) and isHeader(rows[1:], self.missing):
+            title, rows = title + 1, rows[1:]  # names for groups of columns
         header = isHeader(rows, self.missing) if header is None else header
         records, self.records = self.records[title if header else 0 :], []
         if header and title:

@@ -1095,6 +1095,11 @@ def test_the_first_row_is_a_header_only_if_it_is_unlike_the_rest(text, labels, w
     assert loadDataSet(write(text))[1] == labels
 
 
+def test_a_row_of_group_names_above_the_header_is_skipped(write):
+    path = write("In,,Out,\na,b,c,y\np,1,r,k\np,2,r,k")
+    assert loadDataSet(path) == ([["p", 1, "r", "k"], ["p", 2, "r", "k"]], ["a", "b", "c"])
+
+
 def test_options_overrule_the_readers_decisions(write):
     path = write(CLEAN)
     assert loadDataSet(path, target="sky", ignore=[2]) == ([[c, a] for a, _, c in ROWS], ["play"])
