@@ -1008,8 +1008,10 @@ def _checkOption(name: str, value: Any) -> Any:
 
 def _settle(given: dict[str, Any], targets: list[Any]) -> _Options:
     """Return the options with every default filled in."""
-    for name in sorted(given.keys() - _Options._fields):
-        raise DTreeError(f"no option {name!r}; expected one of {', '.join(_Options._fields)}")
+    if unknown := given.keys() - _Options._fields:
+        raise DTreeError(
+            f"no option {min(unknown)!r}; expected one of {', '.join(_Options._fields)}"
+        )
     chosen = {name: _checkOption(name, value) for name, value in given.items() if value is not None}
     if "regression" not in chosen:
         mayRegress = chosen.get("algorithm", "CART") == "CART"
@@ -1210,12 +1212,16 @@ class _Job:
             self.log.append(line)
 
     @cached_property
+    def summary(self) -> _Summary:
+        return self.root().summary
+
+    @cached_property
     def about(self) -> _About:
         kinds, source = [column.kind for column in self.columns], self.source
         layout = source.layout or [*self.labels, source.target]
         return _About(
             self.labels, kinds, source.target, self.classes, bool(self.options.regression),
-            self.root().summary, layout, source.reading or _checkReading(),
+            self.summary, layout, source.reading or _checkReading(),
         )  # fmt: skip
 
 
@@ -1484,10 +1490,13 @@ def _testsByFeature(tree: Tree) -> dict[Any, list[Key]]:
     return dict(tests)
 
 
+def _remembered(tree: Tree) -> _About | None:
+    return getattr(_top(tree)[1], "about", None)
+
+
 def _about(tree: Tree) -> _About:
     """Return what the tree remembers of its table, or else what its branches show."""
-    tests, leaves = _testsByFeature(tree), _leaves(tree)
-    about: _About | None = getattr(_top(tree)[1], "about", None)
+    tests, leaves, about = _testsByFeature(tree), _leaves(tree), _remembered(tree)
     areNumbers = _kindOf(leaves) == "codes"
     if about and tests.keys() <= set(about.columns) and (areNumbers or not about.regression):
         return about
@@ -1513,10 +1522,11 @@ class _Step(NamedTuple):
 
 def _walk(tree: Tree, labels: Labels, testVec: Row, about: _About | None = None) -> list[_Step]:
     """Return every step that a row takes, from the top down."""
-    top, names = _top(tree)[1], _asSequence(labels, "labels")
-    about = about or getattr(top, "about", None)
+    about, names = about or _remembered(tree), _asSequence(labels, "labels")
     row = _checkRow(testVec, names, about)
-    if not top:  # A lone leaf hangs from a branch with no test, to be like any other.
+    if not isinstance(
+        tree, dict
+    ):  # A lone leaf hangs from a branch with no test, to be like any other.
         return [_Step(None, {(): tree}, None, (), 1.0, 0, None)]
     steps, stack = [], _nextSteps(tree, names, row, about, 1.0, 0)[::-1]
     while stack:
@@ -1654,12 +1664,14 @@ def classifyAll(tree: Tree, labels: Labels, rows: Iterable[Row]) -> list[Any]:
 def _classifyAll(tree: Tree, labels: Labels, rows: DataSet) -> tuple[list[Any], list[_Step]]:
     """Return the answers, and a step for each row that met a value with no branch."""
     root = _index(_checkTree(tree), {name: axis for axis, name in enumerate(labels)})
-    isEven = set(map(type, rows)) <= _LISTS and len(set(map(len, rows))) == 1
-    for number, row in enumerate(rows[:1] if isEven else rows, 1):
-        _within(f"row {number}", _checkRow, row, labels, getattr(_top(tree)[1], "about", None))
+    about = _remembered(tree)
+    if set(map(type, rows)) <= _LISTS and len(set(map(len, rows))) == 1:
+        _within("row 1", _checkRow, rows[0], labels, about)  # The rest have the same shape.
+    else:
+        rows = [_within(f"row {n}", _checkRow, row, labels, about) for n, row in enumerate(rows, 1)]
     answers: list[Any] = []
     unseen: list[_Step] = []
-    for row in rows if isEven else [_asSequence(row, "row") for row in rows]:
+    for row in rows:
         node = root
         try:
             while type(node) is tuple:
@@ -2424,7 +2436,7 @@ _MARK = b"\x80\x02U\x05dtree0"
 
 def storeTree(tree: Tree, filename: Any) -> None:
     """Save the tree as two pickles: the book's plain dict, then the counts and columns."""
-    _store(tree, getattr(_top(tree)[1], "about", None), filename)
+    _store(tree, _remembered(tree), filename)
 
 
 def grabTree(filename: Any) -> Tree:
@@ -3149,7 +3161,13 @@ def evaluate(tree: Tree, labels: Labels, dataSet: DataSet) -> Scores:
     return _evaluate(tree, _about(tree), labels, dataSet)
 
 
-def _evaluate(tree: Tree, about: _About, labels: Labels, dataSet: DataSet) -> Scores:
+def _evaluate(
+    tree: Tree,
+    about: _About,
+    labels: Labels,
+    dataSet: DataSet,
+    predict: Callable[[Tree, Labels, DataSet], list[Any]] = classifyAll,
+) -> Scores:
     rows, actual = _labelledRows(dataSet, len(_checkLabels(labels)))
     leaves = _leaves(tree)
     if about.summary is None and _kindOf([*leaves, *actual]) == "codes":
@@ -3157,7 +3175,7 @@ def _evaluate(tree: Tree, about: _About, labels: Labels, dataSet: DataSet) -> Sc
     _checkAnswers(about, actual)
     guess = fsum(leaves) / len(leaves) if about.regression else majorityCnt(leaves)
     guesses = [about.summary.answer if about.summary else guess] * len(rows)
-    return _score(about, actual, classifyAll(tree, labels, rows), guesses)
+    return _score(about, actual, predict(tree, labels, rows), guesses)
 
 
 def _checkAnswers(about: _About, actual: list[Any]) -> None:
@@ -3221,7 +3239,7 @@ def _crossValidate(job: _Job, folds: int) -> Scores:
         tree = _train(fold)
         actual += [job.answers[row] for row in held]
         predicted += classifyAll(tree, job.labels, [job.rows[row] for row in held])
-        guesses += [fold.root().summary.answer] * len(held)
+        guesses += [fold.summary.answer] * len(held)
         sizes.append((getNumLeafs(tree), getTreeDepth(tree)))
     leaves, depth = (sum(each) / folds for each in zip(*sizes))
     return Scores(_score(job.about, actual, predicted, guesses), leaves=leaves, depth=depth)
@@ -3443,7 +3461,7 @@ def _readRows(
 
 
 def _describeTable(job: _Job) -> str:
-    summary, about = job.root().summary, job.about
+    summary, about = job.summary, job.about
     role = "target" if about.regression else "class"
     counts = _formatCounts(summary) if len(job.classes) <= 30 else f"{len(job.classes)} classes"
     lines = [
@@ -3485,9 +3503,9 @@ def _typedRow(args: argparse.Namespace, tree: Tree, about: _About) -> Row:
     return _rowsFor(sheet, about, _needs(tree), labelled=False)[0]
 
 
-def _classifyAloud(tree: Tree, about: _About, rows: DataSet) -> list[Any]:
+def _classifyAloud(tree: Tree, labels: Labels, rows: DataSet) -> list[Any]:
     """Return the rows' answers, and say on standard error how many met an unseen value."""
-    answers, unseen = _classifyAll(tree, about.columns, rows)
+    answers, unseen = _classifyAll(tree, labels, rows)
     if unseen:
         example = f"{_text(unseen[0].feature)} = {_text(unseen[0].value)}"
         print(
@@ -3511,7 +3529,7 @@ def _predictions(args: argparse.Namespace, tree: Tree, about: _About) -> str:
     while heading in sheet.names:
         heading += "_"
     columns = [[name, *column] for name, column in zip(sheet.names, sheet.columns)]
-    columns.append([heading, *_classifyAloud(tree, about, rows)])
+    columns.append([heading, *_classifyAloud(tree, about.columns, rows)])
     output, cell = io.StringIO(), lru_cache(maxsize=None, typed=True)(_csvCell)
     csv.writer(output, lineterminator="\n").writerows(zip(*(map(cell, c) for c in columns)))
     return output.getvalue().removesuffix("\n")
@@ -3519,8 +3537,7 @@ def _predictions(args: argparse.Namespace, tree: Tree, about: _About) -> str:
 
 def _testReport(args: argparse.Namespace, tree: Tree, about: _About) -> str:
     sheet, rows = _readRows(args, args.test, about, _needs(tree), labelled=True)
-    scores = _within(sheet.file, _evaluate, tree, about, about.columns, rows)
-    _classifyAloud(tree, about, rows)
+    scores = _within(sheet.file, _evaluate, tree, about, about.columns, rows, _classifyAloud)
     title = "Training" if args.table and _isSameFile(args.table, args.test) else "Test"
     return f"{title} rows of {_text(sheet.file)}: {scores}"
 
