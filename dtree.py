@@ -3446,10 +3446,15 @@ def _prepareJob(args: argparse.Namespace) -> _Job:
     return job
 
 
+def _readingFor(args: argparse.Namespace, about: _About) -> dict[str, Any]:
+    """Return the tree's own options for reading cells, overruled by any flags."""
+    return _checkReading(**about.reading | _given(args, about.reading))
+
+
 def _readRows(
     args: argparse.Namespace, filename: str, about: _About, needs: Needs, labelled: bool
 ) -> tuple[_Sheet, DataSet]:
-    reading = _checkReading(**about.reading | _given(args, about.reading))
+    reading = _readingFor(args, about)
     sheet = _Sheet(*_readRecords(filename, args.separator, args.encoding), reading)
     # With a table to train on, --header and --names describe that table.
     header, names = (args.header, args.names) if args.load else (None, None)
@@ -3496,7 +3501,7 @@ def _describeTree(tree: Tree, job: _Job | None) -> str:
 
 def _typedRow(args: argparse.Namespace, tree: Tree, about: _About) -> Row:
     """Return the values given to --classify, read like a file of one row."""
-    reading = about.reading | _given(args, about.reading)
+    reading = _readingFor(args, about)
     reading["missing"] = ["?", *reading["missing"]]
     sheet = _Sheet("--classify", [(1, [cell or "?" for cell in args.classify])], ",", reading)
     sheet.cut(False, None, _looksLikeHeader)

@@ -1303,6 +1303,7 @@ def test_a_saved_tree_reads_later_files_as_it_read_its_own(run, write):
     write('id,x,on,y\n1,"1,200",true,a\n2,950,true,b\n3,-,false,c\n4,950,false,c\n')
     run("table.txt --decimal . --missing - --save t")
     assert "accuracy 100.0%" in run("--load t --test table.txt")
+    assert "--decimal: expected" in run("--load t --classify 9,950,true --decimal x", fails=True)
     assert "\na (a 100.0%)" in run("""--load t --classify '9,"1,300",TRUE'""")
 
 
