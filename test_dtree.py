@@ -402,7 +402,41 @@ J48 = {
     "weather.txt": """outlook = sunny; humidity = high -> no (3); humidity = normal -> yes (2);
         outlook = overcast -> yes (4); outlook = rainy; windy = false -> yes (3);
         windy = true -> no (2)""",
+    "loan.txt": """有自己的房子 = 否; 有工作 = 否 -> 否 (6); 有工作 = 是 -> 是 (3);
+        有自己的房子 = 是 -> 是 (6)""",
+    "fish.txt": "no surfacing <= 0 -> no (2); no surfacing > 0 -> yes (3, 1 wrong)",
+    "interview.txt": "编程语言 = C++ -> No (4, 1 wrong); 编程语言 = Java -> Yes (6, 1 wrong)",
+    "watermelon.txt": """纹理 = 清晰; 触感 = 硬滑 -> 是 (6); 触感 = 软粘 -> 否 (3, 1 wrong);
+        纹理 = 稍糊 -> 否 (5, 1 wrong); 纹理 = 模糊 -> 否 (3)""",
+    "watermelon-missing.txt": """纹理 = 清晰 -> 是 (7.93, 1.47 wrong);
+        纹理 = 稍糊 -> 否 (5.67, 1.33 wrong); 纹理 = 模糊 -> 否 (3.4, 0.2 wrong)""",
+    "watermelon-numeric.txt": """纹理 = 清晰; 密度 <= 0.36 -> 否 (2); 密度 > 0.36 -> 是 (7);
+        纹理 = 稍糊 -> 否 (5, 1 wrong); 纹理 = 模糊 -> 否 (3)""",
 }
+
+# rpart 4.1.19 with minsplit 2 and maxdepth 2: the columns that it tests, and its leaves' rows.
+RPART = {
+    "cars.csv": ([0, 1, 3], [3, 3, 12, 14]),
+    "fish.txt": ([0, 1], [1, 2, 2]),
+    "interview.txt": ([0, 1, 2], [1, 3, 3, 3]),
+    "iris.csv": ([2, 3], [46, 50, 54]),
+    "lenses.txt": ([2, 3], [6, 6, 12]),
+    "loan.txt": ([1, 2], [3, 6, 6]),
+    "vote.csv": ([2, 3, 10], [25, 33, 145, 232]),  # It drops a row with no votes: 231 + 1.
+    "watermelon.txt": ([0, 3, 5], [2, 3, 6, 6]),
+    "watermelon-missing.txt": ([0, 1, 3], [2, 3, 5, 7]),
+    "watermelon-numeric.txt": ([0, 3, 6], [2, 2, 6, 7]),
+    "weather.txt": ([0, 2], [4, 5, 5]),
+    "weather-numeric.txt": ([0, 2], [4, 5, 5]),
+}
+
+
+@cases("name", RPART)
+def test_cart_gives_the_top_two_levels_of_rparts_tree(name):
+    (rows, labels), tested = data(name), []
+    tree = createTree(rows, labels, tested, algorithm="CART", maxDepth=2)
+    sizes = map(int, re.findall(r"-> .* \((\d+)", formatTree(tree)))
+    assert (sorted(map(labels.index, tested)), sorted(sizes)) == RPART[name]
 
 
 @cases("name", J48)
@@ -932,6 +966,16 @@ def test_a_file_in_format_1_still_opens_whole(write):
     assert classifyProba(tree, ["y", "x"], ["q", None]) == {"a": 0, "b": 1}
     with pytest.raises(DTreeError, match="newer dtree"):
         grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 2})))
+
+
+@cases("name", ["format-1.tree", "format-1.pickle"])
+def test_a_tree_stored_or_pickled_by_version_1_opens_whole(name):
+    tree, (rows, labels) = grabTree(ROOT / ".ci/fixtures" / name), data("watermelon-numeric.txt")
+    fresh = createTree(rows, labels, algorithm="CART", maxDepth=2, surrogates=2)
+    assert tree == fresh and formatTree(tree) == formatTree(fresh)
+    for row in rows:
+        row[3] = None  # so that the surrogates are needed
+        assert classifyProba(tree, labels, row) == classifyProba(fresh, labels, row)
 
 
 @cases("protocol", range(6))
