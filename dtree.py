@@ -16,22 +16,21 @@ From a shell: python dtree.py data/loan.txt, or python dtree.py --help.
 
 1. The chapter     createDataSet  calcShannonEnt  splitDataSet  calcInfoGain  chooseBestFeature
                    majorityCnt  createTree  classify  getNumLeafs  getTreeDepth
-2. Scoring splits  calcGini  calcGainRatio; thresholds, subsets, missing values
-3. Setting up      the three algorithms, the options, and checks on the table
-4. Walking a tree  classifyAll  classifyProba
+2. The best split  calcGini  calcGainRatio; thresholds, subsets, weights, missing values
+3. The walk        classifyAll  classifyProba
+4. The checks      the algorithms, the options, and the kind of each column
 5. Pruning
-6. Showing         formatTree  printTree  formatRules  createPlot  explainTree  explainRow
-7. Storing         storeTree  grabTree
-8. Reading tables  loadDataSet
-9. Scoring trees   evaluate  crossValidate
+6. Scoring trees   evaluate  crossValidate  featureImportance
+7. Showing         formatTree  printTree  formatRules  createPlot  explainTree  explainRow
+8. Storing         storeTree  grabTree
+9. Reading tables  loadDataSet
 10. The command line
 
-Where it departs from the book:
+Section 1 grows every tree: edit one of its functions, and the trees change. Unlike the book:
 - createTree leaves `labels` alone, so that classify can use them afterwards.
 - Rows that nothing divides become a majority leaf; the book splits on the class column.
-- A tied vote goes to the class seen first in the table, not at the node.
 - A value with no branch gets the majority of its node, where the book crashes.
-- Measurements are split at thresholds; only one-digit whole numbers are the book's codes.
+- Measurements are split at thresholds; createTree takes only one-digit whole numbers as codes.
 - grabTree never runs code from the file.
 """
 
@@ -48,39 +47,63 @@ import re
 import sys
 import time
 import unicodedata
+from argparse import Namespace
+from binascii import crc32
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, MutableMapping, Sequence
+from collections import Counter, _count_elements, defaultdict  # type: ignore[attr-defined]
+from collections.abc import (
+    Callable,
+    Collection,
+    Container,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
 from contextlib import suppress
+from datetime import date, datetime, timezone
 from decimal import Context, Decimal
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from html import escape
-from itertools import accumulate, chain, compress, islice, repeat
-from math import fsum, inf, isfinite, log2, nan, sqrt, ulp
-from operator import add, itemgetter, mul, sub
+from itertools import (
+    accumulate,
+    chain,
+    combinations,
+    compress,
+    filterfalse,
+    islice,
+    repeat,
+    takewhile,
+)
+from math import ceil, fsum, inf, isfinite, log2, sqrt, ulp
+from operator import gt, is_, itemgetter, le, mul, sub
 from statistics import NormalDist
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, Optional, TypeVar, Union, cast
 
+__version__ = "2.0.0"
 __all__ = [
     "DTreeError", "calcGainRatio", "calcGini", "calcInfoGain", "calcShannonEnt",
     "chooseBestFeature", "chooseBestFeatureToSplit", "classify", "classifyAll", "classifyProba",
     "createDataSet", "createPlot", "createTree", "crossValidate", "evaluate", "explainRow",
-    "explainTree", "formatRules", "formatTree", "getNumLeafs", "getTreeDepth", "grabTree",
-    "loadDataSet", "majorityCnt", "printTree", "splitDataSet", "storeTree",
+    "explainTree", "featureImportance", "formatRules", "formatTree", "getNumLeafs", "getTreeDepth",
+    "grabTree", "loadDataSet", "majorityCnt", "printTree", "splitDataSet", "storeTree",
 ]  # fmt: skip
 
-Row = Sequence[Any]
-DataSet = Sequence[Row]
-Labels = Sequence[Any]
+Cell = Any  # a feature's value, or a class
+Test = Any  # the key of a branch: a value, ('<=', t), ('>', t) or ('in', values)
 Tree = Any  # {feature: {test: subtree}}, or a leaf
-Key = Any  # a branch's test: a category, ('<=', t), ('>', t) or ('in', categories)
-Counts = tuple[float, ...]  # the weight of each class among some rows
-Groups = dict[tuple[int, float], list[int]]  # (class number, weight) -> the numbers of such rows
-Path = tuple[tuple[Any, Key], ...]  # (feature, test) for each step from the root
+Row = Sequence[Cell]
+DataSet = Sequence[Row]
+Rows = list[list[Cell]]  # a data set that has been checked
+Labels = Sequence[Hashable]  # the names of the features
+Counts = Sequence[float]  # how many of some rows are in each class, such as (6, 9)
+Path = tuple[tuple[Hashable, Test], ...]  # (feature, test) for each step from the root
+Impurity = Callable[["_Tally"], float]  # calcShannonEnt, or calcGini
+Listener = Callable[..., None]  # is told of each step, in order to explain it or show progress
 
-_MAX_DEPTH = 200  # Python's own pickle gives up near 250.
+_T = TypeVar("_T")
 _TIE = 1e-12  # Scores this close differ only by rounding.
-_CRUMB = 1e-6  # Weights this close are equal, as in Weka.
 
 
 class DTreeError(ValueError):
@@ -91,30 +114,24 @@ class DTreeError(ValueError):
 # 1. The chapter
 # ======================================================================================
 #
-# The book copies the rows at every split. To be fast, and to grow C4.5 and CART too, the same
-# steps here pass around a few records that later sections define:
-#
-#   job      the checked table and the options
-#   node     the rows that reach one place in the tree
-#   summary  their number (size), majority (answer), and how many disagree with it (error)
-#   split    one feature's way to divide a node, with its score
-#   test     the key of a branch; in the chapter, simply a value of the feature
+# One argument is not in the book. `rules` holds the options, which by default are the book's ID3.
+# Whatever asks about them is there for C4.5, CART or regression, and can be skipped at first.
 
 
-def createDataSet(name: str = "loan") -> tuple[list[list[Any]], list[str]]:
+def createDataSet(name: str = "loan") -> tuple[Rows, list[str]]:
     """Return (dataSet, labels): Li Hang's 'loan' applicants, or the book's five 'fish'.
 
     The loan features are age (0 young, 1 middle, 2 old), has a job (0 or 1), owns a home
     (0 or 1) and credit (0 fair, 1 good, 2 very good).
     """
     if name == "fish":
-        fish: list[list[Any]] = [
+        fish: Rows = [
             [1, 1, "yes"], [1, 1, "yes"], [1, 0, "no"], [0, 1, "no"], [0, 1, "no"],
         ]  # fmt: skip
         return fish, ["no surfacing", "flippers"]
     if name != "loan":
         raise DTreeError(f"name: expected 'loan' or 'fish', got {_brief(name)}")
-    loan: list[list[Any]] = [
+    loan: Rows = [
         [0, 0, 0, 0, "no"],  [0, 0, 0, 1, "no"],  [0, 1, 0, 1, "yes"],
         [0, 1, 1, 0, "yes"], [0, 0, 0, 0, "no"],  [1, 0, 0, 0, "no"],
         [1, 0, 0, 1, "no"],  [1, 1, 1, 1, "yes"], [1, 0, 1, 2, "yes"],
@@ -124,26 +141,23 @@ def createDataSet(name: str = "loan") -> tuple[list[list[Any]], list[str]]:
     return loan, ["年龄", "有工作", "有自己的房子", "信贷情况"]
 
 
-def calcShannonEnt(dataSet: DataSet) -> float:
+def calcShannonEnt(dataSet: DataSet | _Tally) -> float:
     """Return the entropy of the classes in bits: H(D) = -sum of p * log2(p).
 
     >>> dataSet, labels = createDataSet()
     >>> round(calcShannonEnt(dataSet), 3)
     0.971
     """
-    return _entropy(_classCounts(dataSet))
-
-
-def _entropy(counts: Counts) -> float:
-    total, bits = sum(counts), 0.0
+    counts = _classCounts(dataSet)
+    size, entropy = sum(counts), 0.0
     for count in counts:
         if count > 0:
-            p = count / total
-            bits -= p * log2(p)
-    return bits
+            p = count / size
+            entropy -= p * log2(p)
+    return entropy
 
 
-def splitDataSet(dataSet: DataSet, axis: int, value: Any) -> list[list[Any]]:
+def splitDataSet(dataSet: DataSet, axis: int, value: Test) -> Rows:
     """Return the rows that hold `value` in column `axis`, without that column.
 
     >>> dataSet, labels = createDataSet()
@@ -151,71 +165,79 @@ def splitDataSet(dataSet: DataSet, axis: int, value: Any) -> list[list[Any]]:
     >>> len(homeOwners), homeOwners[0]
     (6, [0, 1, 0, 'yes'])
     """
-    rows = _checkRows(dataSet)
-    _checkAxis(axis, len(rows[0]))
-    return [[*row[:axis], *row[axis + 1 :]] for row in rows if row[axis] == value]
+    rows = _checkRows(dataSet, axis)
+    if type(value) is tuple:  # A test like ('<=', 2.45) keeps its column, to be tested again.
+        passes, bound = _SIGNS[value[0]], value[1]
+        return [row for row in rows if row[axis] is not None and passes(row[axis], bound)]
+    subSet = [row[:] for row in rows if row[axis] == value]
+    for row in subSet:
+        del row[axis]
+    return subSet
 
 
 def calcInfoGain(dataSet: DataSet, axis: int) -> float:
-    """Return a feature's information gain: g(D, A) = H(D) - sum of |Di| / |D| * H(Di).
-
-    There is a part Di for each value or, for a measurement, each side of its best threshold.
-    _scoreFeature counts the classes in each part, and _gain below does the arithmetic.
+    """Return a feature's information gain: g(D, A) = H(D) - H(D|A).
 
     >>> dataSet, labels = createDataSet()
     >>> [round(calcInfoGain(dataSet, axis), 3) for axis in range(4)]
     [0.083, 0.324, 0.42, 0.363]
     """
-    return _scoreFeature(dataSet, axis, "gain")
+    return _scoreFeature(dataSet, axis, "gain")  # calcShannonEnt less _conditionalEnt
 
 
-def _gain(impurity: Callable[[Counts], float], whole: Counts, parts: Collection[Counts]) -> float:
-    """Return how far the impurity drops when `whole` is split into `parts`."""
-    after = 0.0
+def _conditionalEnt(parts: Iterable[Counts], classes: list[Cell], entropy: Impurity) -> float:
+    """Return H(D|A) = sum of |Di| / |D| * H(Di), from the class counts of each part Di."""
+    total, weighted = 0.0, 0.0
     for part in parts:
-        after += sum(part) * impurity(part)
-    return impurity(whole) - after / sum(whole)
+        size = sum(part)
+        total += size
+        if size not in part:  # A part of one class has no entropy.
+            weighted += size * entropy(_Tally(classes, part))
+    return weighted / total
 
 
-def chooseBestFeature(dataSet: DataSet) -> int | None:
-    """Return the column of greatest gain, or None if no feature divides the rows.
+def chooseBestFeature(
+    dataSet: DataSet, rules: _Rules | None = None, splits: dict[int, _Split] | None = None
+) -> int | None:
+    """Return the column of greatest gain, or None if there is nothing to split.
 
     >>> dataSet, labels = createDataSet()
     >>> chooseBestFeature(dataSet)
     2
     """
-    rows = _checkRows(dataSet)
-    best = _choose(_Job(rows, range(len(rows[0]) - 1), {"algorithm": "ID3"}).root())
-    return None if best is None else best.column.axis
+    if rules is None:
+        dataSet, rules = _asInTheBook(dataSet, "gain")
+    groups, splits = _Groups(dataSet, rules), {} if splits is None else splits
+    for axis in range(len(dataSet[0]) - 1):
+        split = _bestSplit(groups, axis, rules)  # scored by its gain, as in calcInfoGain
+        if split:
+            splits[axis] = split
+            if split.score >= groups.perfectScore:
+                break  # Nothing can beat it.
+    if rules.isQuinlan:
+        splits = _quinlansShortlist(splits, rules)
+    bestFeature, bestScore = None, -inf  # Even a gain of 0 will do: XOR pays off a level down.
+    for axis, split in splits.items():
+        if split.score > bestScore + _TIE:  # The earlier column wins a tie.
+            bestFeature, bestScore = axis, split.score
+    return bestFeature if max(bestScore + _TIE, 0) * groups.unit >= rules.minGain else None
 
 
 chooseBestFeatureToSplit = chooseBestFeature  # Both names are in circulation.
 
 
-def _choose(node: _Node) -> _Split | None:
-    """Return the split with the highest score. The earlier column wins a tie."""
-    best = None
-    for split in _candidates(node):
-        if best is None or split.score > best.score + _TIE:
-            best = split
-            if best.score >= node.ceiling:
-                break  # A perfect split cannot be beaten.
-    return best
-
-
-def majorityCnt(classList: Iterable[Any]) -> Any:
+def majorityCnt(classList: Iterable[Cell]) -> Cell:
     """Return the commonest class. The one seen first wins a tie.
 
     >>> dataSet, labels = createDataSet()
     >>> majorityCnt([row[-1] for row in dataSet])
     'yes'
     """
-    return _vote(_countClasses(classList))
-
-
-def _vote(counts: MutableMapping[Any, Any]) -> Any:
-    most = max(counts.values()) * (1 - _TIE)  # Counts can be fractions, and so be rounded.
-    for label, count in counts.items():
+    classCount = _countClasses(_asSequence(classList, "classList"))
+    if not classCount:
+        raise DTreeError("classList: expected at least one class, but it is empty")
+    most = max(classCount.values()) * (1 - _TIE)  # Weights make fractions, which get rounded.
+    for label, count in classCount.items():
         if count >= most:
             return label
 
@@ -225,24 +247,9 @@ def createTree(
 ) -> Tree:
     """Return the tree that the rows teach, and append the features it uses to `featLabels`.
 
-    With no options this is ID3, and gives what the book's own recursion gives:
-
-    >>> def bookTree(dataSet, labels):
-    ...     classList = [row[-1] for row in dataSet]
-    ...     best = chooseBestFeature(dataSet)
-    ...     if len(set(classList)) == 1 or best is None:
-    ...         return majorityCnt(classList)
-    ...     rest = labels[:best] + labels[best + 1 :]
-    ...     values = {row[best] for row in dataSet}
-    ...     return {labels[best]: {v: bookTree(splitDataSet(dataSet, best, v), rest)
-    ...                            for v in values}}
-    >>> dataSet, labels = createDataSet()
-    >>> createTree(dataSet, labels) == bookTree(dataSet, labels)
-    True
-
     The options, none of which the chapter needs:
 
-    algorithm    'ID3', 'C4.5' or 'CART'; by default ID3, or CART to predict a measurement
+    algorithm    'ID3', 'C4.5', 'CART' or 'hybrid'; by default ID3, or CART for a measurement
     criterion    'gain', 'ratio', 'gini' or 'twoing', in place of the algorithm's own score
     regression   whether the last column is a measurement; by default its values decide
     categorical  names of features to take as categories
@@ -250,55 +257,56 @@ def createTree(
     maxDepth     the most tests on a path; 200 by default and at most
     minSplit     the fewest rows in a node that is split
     minLeaf      the fewest rows in a branch (C4.5: in two of the branches, 2 by default)
-    minGain      the least drop in impurity per row that is worth a split
-    surrogates   stand-ins that CART keeps for each split; 5 if cells are missing, else 0
-    prune        'none', 'error-based' (C4.5's default), 'pessimistic', 'minimum-error',
-                 'reduced-error' or 'cost-complexity'
-    confidence   for error-based pruning: 0.25 by default, and lower prunes more
-    validation   rows for reduced-error pruning; by default a third of the rows is held out
-    alpha        the price of a leaf in cost-complexity pruning; by default cross-validated
+    minGain      the least score, by the criterion, that is worth a split
+    surrogates   stand-ins for each of CART's splits; 5 if cells are missing, else 0
+    weights      a weight for each row; only their proportions matter
+    classWeight  'balanced', or {class: weight}
+    prune        'none', 'error-based', 'pessimistic', 'minimum-error', 'reduced-error',
+                 'early', 'cost-complexity' or 'entropy'
+    confidence   for error-based pruning; lower prunes more (0.25, or hybrid's 0.02)
+    validation   rows for reduced-error or early pruning; by default a third is held out
+    alpha        the price of a leaf: bits, or for cost-complexity error per row (cross-validated)
     seed         for those hold-outs and folds; 0 by default
     """
-    if not isinstance(featLabels, (list, type(None))):
-        raise DTreeError(f"featLabels: expected a list to fill, got {_brief(featLabels)}")
-    tree = _train(_Job(dataSet, labels, options))  # _grow below, then any pruning
-    if featLabels is not None:
-        featLabels += [feature for feature in _testsByFeature(tree) if feature not in featLabels]
+    listen = options.pop("listen", _ignore)
+    table = _holdOut(_checkTable(dataSet, labels, options), listen)
+    tree, _ = _grow(_inTieOrder(table.dataSet, table.rules), table.labels, table.rules, listen)
+    tree = _prune(tree, table, listen)
+    _finish(tree, table, featLabels)
     return tree
 
 
-def _grow(node: _Node) -> Tree:
-    """Stop, choose, split, recurse. All three algorithms grow their trees here."""
-    best = None if _reasonToStop(node) else _choose(node)
-    node.job.watch(node, best)  # for explanations and progress
-    if best is None or _gainsTooLittle(node, best):
-        return node.summary.answer
-    branches = Branches(node.summary, _findSurrogates(node, best))  # a dict that keeps counts
-    tests = _tests(node.job, best.column, best.cut)
-    for test, child in _children(node, best.column, tests, branches.surrogates):
-        branches.add(test, _grow(child), child.summary)
-    return {best.column.name: branches}
+def _grow(
+    dataSet: Rows, labels: list[Hashable], rules: _Rules, listen: Listener,
+    path: Path = (),
+) -> tuple[Tree, _Summary]:  # fmt: skip
+    """Stop, choose, split, recurse: the book's createTree. Also return the rows' counts."""
+    classList = [row[-1] for row in dataSet]
+    if rules.regression:
+        summary = _average(classList)
+    else:
+        summary = _summarise(classList, majorityCnt(classList))
+    reason = _reasonToStop(dataSet, summary, len(path), rules)  # such as "all rows agree"
+    splits: dict[int, _Split] = {}
+    best = None if reason else chooseBestFeature(dataSet, rules, splits)
+    listen("node", dataSet, labels, rules, path, summary, best, reason)
+    if best is None or not (tests := _testsFor(dataSet, best, rules, splits.get(best))):
+        return summary.answer, summary
+
+    feature = labels[best]
+    branches = Branches(summary, _surrogatesFor(dataSet, labels, best, tests, rules))  # a dict
+    subSets = _divide(dataSet, labels, best, tests, branches, rules)  # {test: its rows}
+    if type(tests[0]) is not tuple:  # With a branch for each value, the feature is used up.
+        subSets = {value: splitDataSet(rows, best, value) for value, rows in subSets.items()}
+        labels, rules = labels[:best] + labels[best + 1 :], rules.without(best)
+    dataSet.clear()  # A deep tree must not hold a copy of the table for every level.
+    for test, subSet in subSets.items():
+        below = (*path, (feature, test))
+        branches[test], branches.summaries[test] = _grow(subSet, labels, rules, listen, below)
+    return {feature: branches}, summary
 
 
-def _reasonToStop(node: _Node) -> str:
-    options = node.job.options
-    if node.isPure:
-        return "all rows agree"
-    if options.algorithm == "ID3" and node.summary.error < 1 - _CRUMB:
-        return "less than one row disagrees"  # Missing values can split a row into fractions.
-    if node.summary.size < max(options.minSplit, 2 * options.minLeaf) - _CRUMB:
-        return "too few rows to split"
-    if len(node.path) >= options.maxDepth:
-        return "the depth limit is reached"
-    return ""
-
-
-def _gainsTooLittle(node: _Node, best: _Split) -> bool:
-    least = node.job.options.minGain  # By default even 0 will do: XOR pays off a level down.
-    return bool(least) and _drop(node, best) < least * (1 - _TIE)
-
-
-def classify(tree: Tree, labels: Labels, testVec: Row) -> Any:
+def classify(tree: Tree, labels: Labels, testVec: Row) -> Cell:
     """Return the tree's answer for a row that has one value for each name in `labels`.
 
     >>> featLabels = []
@@ -306,31 +314,38 @@ def classify(tree: Tree, labels: Labels, testVec: Row) -> Any:
     >>> featLabels, classify(tree, featLabels, [0, 1])
     (['有自己的房子', '有工作'], 'yes')
     """
+    labels, testVec = _checkQuery(tree, labels, testVec)
+    end = _descend(tree, labels, testVec, [])
+    if isinstance(end, dict):  # A value is missing or has no branch, so the leaves below vote.
+        return _outcome(tree, _walk(tree, labels, testVec)).answer
+    return end
+
+
+def _descend(tree: Tree, labels: Labels, testVec: Row, steps: list[_Step]) -> Tree:
+    """Follow the row's branches as far as they go: the book's classify. Note down each step."""
+    if not isinstance(tree, dict):
+        return tree
     try:
-        node, spare = tree, len(testVec) - len(labels)
-        for _ in _LEVELS:  # The book's walk: read the feature, and follow the row's branch.
-            if type(node) is not dict:
-                break
-            [feature] = node
-            branches = node[feature]
-            value = testVec[labels.index(feature)]
-            node = branches[value if value in branches else _match(branches, value)]
-        isSound = not spare or (spare == 1 and type(testVec[-1]) is type(node))  # a class
-        if isSound and type(node) in _PLAIN and type(testVec) in _LISTS:
-            return node
-    except (LookupError, TypeError, ValueError, AttributeError):
-        pass
-    # A missing value, a value with no branch, or a mistake: section 4 tells them apart.
-    return _vote(_ballots(_walk(tree, labels, testVec)))
+        [(feature, branches)] = tree.items()
+        test = _findBranch(branches, testVec[labels.index(feature)])
+    except (TypeError, ValueError):
+        _refuseStep(tree, labels, testVec)
+    if test is None:
+        return tree
+    steps.append((feature, branches, test))
+    return _descend(branches[test], labels, testVec, steps)
 
 
 def getNumLeafs(tree: Tree) -> int:
-    """Return the number of leaves. Each split turns one leaf into several.
+    """Return the number of leaves.
 
     >>> getNumLeafs(createTree(*createDataSet()))
     3
     """
-    return 1 + sum(len(branches) - 1 for _, branches, _ in _forks(tree))
+    feature, branches = _top(tree)
+    if not branches:
+        return 1
+    return sum([getNumLeafs(subtree) for subtree in branches.values()])
 
 
 def getTreeDepth(tree: Tree) -> int:
@@ -339,24 +354,31 @@ def getTreeDepth(tree: Tree) -> int:
     >>> getTreeDepth(createTree(*createDataSet()))
     2
     """
-    return max((depth for _, _, depth in _forks(tree)), default=0)
+    feature, branches = _top(tree)
+    if not branches:
+        return 0
+    return 1 + max([getTreeDepth(subtree) for subtree in branches.values()])
 
 
-# The chapter ends here. Its storeTree and grabTree are in section 7, createPlot in section 6.
+# The chapter ends here. Its createPlot is in section 7, and storeTree and grabTree in section 8.
 
 
 # ======================================================================================
-# 2. Scoring splits
+# 2. The best split of one feature
 # ======================================================================================
 
+_CRUMB = 1e-6  # Weights this close are equal, as in Weka.
 
-def calcGini(dataSet: DataSet) -> float:
+
+def calcGini(dataSet: DataSet | _Tally) -> float:
     """Return the Gini index of the classes: Gini(D) = 1 - sum of p * p.
 
     >>> round(calcGini(createDataSet()[0]), 3)
     0.48
     """
-    return _gini(_classCounts(dataSet))
+    counts = _classCounts(dataSet)
+    size = sum(counts)
+    return 1 - sum(map(mul, counts, counts)) / (size * size) if size else 0.0
 
 
 def calcGainRatio(dataSet: DataSet, axis: int) -> float:
@@ -370,302 +392,569 @@ def calcGainRatio(dataSet: DataSet, axis: int) -> float:
 
 
 def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
-    rows = _checkRows(dataSet)
-    _checkAxis(axis, len(rows[0]) - 1)
-    options = {"algorithm": "ID3", "criterion": criterion}
-    best = _choose(_Job([(row[axis], row[-1]) for row in rows], [axis], options).root())
-    return 0.0 if best is None else max(best.score, 0.0)
+    dataSet, rules = _asInTheBook(dataSet, criterion, axis)
+    split = _bestSplit(_Groups(dataSet, rules), 0, rules)
+    return max(split.score, 0.0) if split else 0.0
 
 
-def _gini(counts: Counts) -> float:
-    return 1 - sum(map(mul, counts, counts)) / sum(counts) ** 2
-
-
-def _twoing(_: object, whole: Counts, parts: Collection[Counts]) -> float:
+def _twoing(left: Counts, right: Counts) -> float:
     """Return pL * pR / 4 * (sum over the classes of |p(class | L) - p(class | R)|) ** 2."""
-    left, right = parts
     nLeft, nRight = sum(left), sum(right)
     distance = sum(abs(a / nLeft - b / nRight) for a, b in zip(left, right))
-    return nLeft * nRight * (distance / sum(whole)) ** 2 / 4
+    return nLeft * nRight * (distance / (nLeft + nRight)) ** 2 / 4
 
 
-class _Criterion(NamedTuple):
-    measure: str  # what explanations call the impurity
-    impurity: Callable[[Counts], float]
-    gain: Callable[[Any, Counts, Collection[Counts]], float] = _gain
-    algorithms: tuple[str, ...] = ("ID3", "CART")
-    isRatio: bool = False
-    shortcut: str = ""  # names the running sum that _sweep may keep in place of calling `gain`
-
-
-# Regression needs no score of its own. Scale a node's targets to run from 0 to 1, and count a
-# row as y of one class and 1 - y of another: the drop in Gini is twice the drop in variance.
-_CRITERIA = {
-    "gain": _Criterion("entropy", _entropy, _gain, ("ID3", "C4.5", "CART"), shortcut="logs"),
-    "ratio": _Criterion("entropy", _entropy, _gain, ("ID3", "C4.5"), isRatio=True, shortcut="logs"),
-    "gini": _Criterion("Gini", _gini, _gain, ("ID3", "CART"), shortcut="squares"),
-    "twoing": _Criterion("Gini", _gini, _twoing, ("CART",)),
-    "variance": _Criterion("variance", _gini, _gain, ("CART",), shortcut="squares"),
+_CRITERIA = {  # Each names its measure of impurity, and the algorithms that may use it.
+    "gain": ("entropy", ("ID3", "C4.5", "CART", "hybrid")),
+    "ratio": ("entropy", ("ID3", "C4.5")),
+    "gini": ("Gini", ("ID3", "CART", "hybrid")),
+    "twoing": ("Gini", ("CART", "hybrid")),
+    "variance": ("variance", ("CART",)),
 }
 
 
-class _Split(NamedTuple):
-    """The best way to divide a node's rows by one feature."""
+def _impurityFor(criterion: str) -> Impurity:
+    return calcShannonEnt if _CRITERIA[criterion][0] == "entropy" else calcGini
 
-    score: float  # what the chooser compares: the gain, or the gain ratio
-    gain: float
-    column: _Column
-    parts: Collection[Counts]  # for each branch, among the rows whose value is known
-    cut: Any  # the two values either side of a threshold, or the codes of each branch
-    penalty: float  # what C4.5 took off the gain for the choice of threshold
+
+# ---- Counting classes ----
+
+
+class Share(NamedTuple):
+    """A class cell whose row does not weigh 1. Riding there, the weight survives every split."""
+
+    label: Cell
+    weight: float
+
+
+def _unpack(cell: Cell) -> tuple[Cell, float]:
+    return cell if type(cell) is Share else (cell, 1.0)
+
+
+def _countClasses(classList: Sequence[Cell]) -> dict[Cell, float]:
+    """Return the weight of each class, in order of appearance. A missing class is left out."""
+    counts: dict[Cell, float] = {}
+    for cell, rows in _countCells(classList).items():
+        label, weight = cell if type(cell) is Share else (cell, 1.0)
+        if type(label) is str or (label := _plain(label)) is not None:
+            counts[label] = counts.get(label, 0.0) + weight * rows
+    return counts
+
+
+class _Tally:
+    """Rows that are already counted. To the book's own calcShannonEnt they are still rows."""
+
+    __slots__ = ("classes", "counts")
+
+    def __init__(self, classes: Iterable[Cell], counts: Counts) -> None:
+        self.classes, self.counts = classes, counts
+
+    def __iter__(self) -> Iterator[Row]:
+        # Fractions of a row cannot be listed, so 10,000 rows in their proportions stand in.
+        areWhole = all(abs(n - round(n)) < 1e-9 for n in self.counts)
+        for label, n in zip(self.classes, self.counts):
+            yield from repeat([label], round(n if areWhole else n / sum(self.counts) * 10_000))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def _classCounts(dataSet: DataSet | _Tally) -> Counts:
+    if isinstance(dataSet, _Tally):
+        return dataSet.counts
+    return list(_countClasses([row[-1] for row in _checkRows(dataSet)]).values())
 
 
 class _Summary(NamedTuple):
     """What a tree remembers of the training rows that reached one node."""
 
-    answer: Any  # the majority or the mean
+    answer: Cell  # the majority or the mean
     size: float
     error: float  # the weight outside the majority, or the sum of squared errors
-    counts: dict[Any, float]  # by class, in the table's order; empty for regression
+    counts: dict[Cell, float]  # empty in regression
 
 
-class _Node:
-    """The training rows at one place in a growing tree.
-
-    Keeping them in groups makes counting the classes free. A row weighs 1, unless a missing
-    value has shared it out among branches. In regression all rows are in class 0.
-    """
-
-    def __init__(self, job: _Job, groups: Groups, path: Path = (), classes: Labels = ()) -> None:
-        self.job, self.groups, self.path = job, groups, path
-        self.span = 0.0  # of the targets, in regression
-        classes = classes or job.classes
-        self.summary = self.count(classes) if classes else self.average()
-        self.isPure = not self.span and len(self.summary.counts) < 2
-
-    def count(self, classes: Labels) -> _Summary:
-        self.totals: dict[int, float] = {}
-        for (k, weight), rows in sorted(self.groups.items()):
-            self.totals[k] = self.totals.get(k, 0.0) + weight * len(rows)
-        self.whole = tuple(self.totals.values())
-        counts = {classes[k]: total for k, total in self.totals.items()}
-        answer, size = _vote(counts), fsum(self.whole)
-        return _Summary(answer, size, size - counts[answer], counts)
-
-    def average(self) -> _Summary:
-        ys = [self.job.answers[row] for row in self.groups[0, 1.0]]
-        self.low, size = min(ys), len(ys)
-        ys = [y - self.low for y in ys]  # A large offset would drown the differences.
-        self.span, mean = max(ys), fsum(ys) / size
-        scaled = size * mean / (self.span or 1)
-        self.whole = (scaled, size - scaled)
-        return _Summary(self.low + mean, size, fsum([(y - mean) ** 2 for y in ys]), {})
-
-    @cached_property
-    def rows(self) -> list[int]:
-        return sorted(chain(*self.groups.values()))
-
-    @cached_property
-    def ceiling(self) -> float:
-        """The score of a split whose branches are all pure."""
-        criterion = self.job.criterion
-        return (1 if criterion.isRatio else criterion.impurity(self.whole)) - _TIE
-
-    @cached_property
-    def cases(self) -> dict[int, tuple[int, float]]:
-        """For each row, its class's place in the counts and its weight."""
-        slots, cases = {k: slot for slot, k in enumerate(self.totals)}, {}
-        for (k, weight), rows in self.groups.items():
-            cases.update(dict.fromkeys(rows, (slots[k], weight)))
-        return cases
-
-    @cached_property
-    def amounts(self) -> dict[int, float]:
-        """For each row, how much of it belongs to the first of two classes."""
-        if self.span:
-            ys, low, span = self.job.answers, self.low, self.span
-            return {row: (ys[row] - low) / span for row in self.rows}
-        return dict.fromkeys(self.rows, 0.0) | dict.fromkeys(self.groups[min(self.groups)], 1.0)
-
-    @cached_property
-    def lanes(self) -> list[Counts]:
-        """The class counts of every category that _pack has given a byte."""
-        packed, width = self.job.packed.__getitem__, self.job.width
-        batches: dict[int, list[Iterable[float]]] = {k: [] for k in self.totals}
-        for (k, weight), rows in self.groups.items():
-            for i in range(0, len(rows), 255):  # A byte can count no further.
-                counts = sum(map(packed, rows[i : i + 255])).to_bytes(width, "little")
-                batches[k].append(counts if weight == 1 else map(mul, counts, repeat(weight)))
-        return list(zip(*[map(sum, zip(*b)) if len(b) > 1 else b[0] for b in batches.values()]))
+def _targets(classList: Sequence[Cell]) -> tuple[Sequence[Cell], Sequence[float]]:
+    """Return what some class cells hold, and their weights."""
+    if Share not in map(type, classList):
+        return classList, [1.0] * len(classList)
+    ys, weights = zip(*map(_unpack, classList))
+    return ys, weights
 
 
-def _candidates(node: _Node) -> Iterable[_Split]:
-    """Return the best split of each feature that may be chosen, in column order."""
-    offers = map(_bestSplit, repeat(node), node.job.columns)
-    splits = (offer for offer in offers if not isinstance(offer, str))
-    return _quinlansShortlist(node, list(splits)) if node.job.algorithm.quinlan else splits
+def _average(classList: Sequence[Cell]) -> _Summary:
+    ys, weights = _targets(classList)
+    low, size = min(ys), fsum(weights)
+    ys = [y - low for y in ys]  # A large offset would drown the differences.
+    mean = fsum(map(mul, ys, weights)) / size
+    return _Summary(low + mean, size, fsum([w * (y - mean) ** 2 for y, w in zip(ys, weights)]), {})
 
 
-def _quinlansShortlist(node: _Node, splits: list[_Split]) -> list[_Split]:
-    """Keep the splits of at least average gain, since the ratio alone favours lopsided ones."""
-    least = _averageGain(node, splits) - 0.001  # Quinlan's margin
-    return [split for split in splits if split.gain >= least and split.score > _CRUMB]
+def _summarise(classList: list[Cell], answer: Cell) -> _Summary:
+    counts = _countClasses(classList)
+    size = fsum(counts.values())
+    return _Summary(answer, size, size - counts.get(answer, 0.0), counts)
 
 
-def _averageGain(node: _Node, splits: list[_Split]) -> float:
-    """Return the mean gain, leaving out features with so many values that they inflate it."""
-    many = 0.3 * len(node.job.rows) - _CRUMB
-    gains = [split.gain for split in splits if len(split.column.values) < many]
-    if not gains and all(len(column.values) >= many for column in node.job.columns):
-        gains = [split.gain for split in splits]
-    return fsum(gains) / len(gains) if gains else inf
+def _summaryOf(dataSet: DataSet, rules: _Rules) -> _Summary:
+    cells = [row[-1] for row in dataSet]
+    return _average(cells) if rules.regression else _summarise(cells, majorityCnt(cells))
 
 
-def _bestSplit(node: _Node, column: _Column) -> _Split | str:
-    """Return the best split of one feature, or the reason why it has none."""
-    if column.kind == "numeric":
-        return _bestThreshold(node, column)
-    tally = _tally(node, column)
-    if len(tally) < 2:
-        return "one value here"
-    known = tuple(map(sum, zip(*tally.values()))) if column.hasGaps else node.whole
-    if node.job.algorithm.binary:
-        return _bestSubset(node, column, known, tally)
-    if least := node.job.options.minLeaf:
-        enough = sum([sum(part) >= least - _CRUMB for part in tally.values()])
-        if enough < (2 if node.job.algorithm.quinlan else len(tally)):
-            return "branches too small"
-    criterion, parts = node.job.criterion, tally.values()
-    return _scoreSplit(node, column, criterion.gain(criterion.impurity, known, parts), parts, tally)
+def _inTieOrder(dataSet: Rows, rules: _Rules) -> Rows:
+    """Line the rows up by class, except in ID3, so that a tied vote goes to the table's first."""
+    if rules.algorithm == "ID3" or rules.regression:
+        return list(dataSet)
+    piles = _groupBy(dataSet, -1)
+    return list(
+        chain(
+            *map(piles.__getitem__, sorted(piles, key=lambda cell: rules.classes[_unpack(cell)[0]]))
+        )
+    )
+
+
+def _reasonToStop(dataSet: DataSet, summary: _Summary, depth: int, rules: _Rules) -> str:
+    if len(summary.counts) < 2 and not (rules.regression and summary.error):
+        return "all rows agree"
+    if len(dataSet[0]) == 1:
+        return "no features are left"
+    if summary.error < rules.minError * (1 - _CRUMB):
+        return "only a fraction of a row disagrees"
+    size = summary.size + _CRUMB if rules.isQuinlan else len(dataSet)
+    if size < rules.minSplit or size < 2 * rules.minLeaf:
+        return "too few rows to split"
+    return "the depth limit is reached" if depth >= rules.maxDepth else ""
+
+
+# ---- Counting a feature's values ----
+
+_CROWD = 24  # From about this many rows, counting in C is worth its start-up.
+
+
+class _Groups:
+    """A node's rows, turned into columns once so that each feature is quick to count."""
+
+    def __init__(self, dataSet: DataSet, rules: _Rules) -> None:
+        self.crowds: list[tuple[int, float, list[Row]]] = []  # (class number, weight, columns)
+        self.ks: Sequence[Any]
+        self.weights: Sequence[float]
+        self.unit = 1.0  # turns a score into the user's units
+        # The rows that are in no crowd stand in `columns`, beside their `ks` and `weights`.
+        others = (
+            self.scaleTargets(dataSet) if rules.regression else self.sortClasses(dataSet, rules)
+        )
+        self.columns = list(zip(*others)) or [()] * len(dataSet[0])
+        self.impurity = _impurityFor(rules.criterion)
+        self.before = self.impurity(_Tally(self.classes, self.whole))
+        pure = 1.0 if rules.criterion == "ratio" else self.before  # the score of pure branches
+        self.perfectScore = inf if rules.isQuinlan else pure - _TIE
+        self.blank = ([0.0] * len(self.classes)).copy
+
+    def sortClasses(self, dataSet: DataSet, rules: _Rules) -> DataSet:
+        piles, others = _groupBy(dataSet, -1), []
+        cells, ks, weights = list(map(_unpack, piles)), [], []
+        self.classes = sorted({label for label, _ in cells}, key=rules.classes.__getitem__)
+        self.whole, numbers = [0.0] * len(self.classes), _places(self.classes)
+        for (label, weight), rows in zip(cells, piles.values()):
+            self.whole[k := numbers[label]] += weight * len(rows)
+            if len(rows) >= _CROWD:
+                self.crowds.append((k, weight, list(zip(*rows))))
+            else:
+                others += rows
+                ks += [k] * len(rows)
+                weights += [weight] * len(rows)
+        self.ks, self.weights = ks, weights
+        self.crowds.sort(key=lambda crowd: len(crowd[2][0]))
+        return others
+
+    # Regression needs no score of its own. Scale a node's targets to run from 0 to 1, and count a
+    # row as y of class 1 and 1 - y of class 0: the drop in Gini is twice the drop in variance.
+    def scaleTargets(self, dataSet: DataSet) -> DataSet:
+        ys, self.weights = _targets([row[-1] for row in dataSet])
+        low = min(ys)
+        span = max(ys) - low or 1.0
+        self.ks, self.unit = [(y - low) / span for y in ys], span**2 / 2
+        ones = fsum(map(mul, self.ks, self.weights))
+        self.classes, self.whole = [0, 1], [fsum(self.weights) - ones, ones]
+        return dataSet
+
+    def cells(self, axis: int) -> list[Cell]:
+        return list(chain(self.columns[axis], *[columns[axis] for _, _, columns in self.crowds]))
+
+
+def _groupBy(dataSet: DataSet, axis: int) -> dict[Cell, list[Any]]:
+    piles = defaultdict(list)
+    for row in dataSet:
+        piles[row[axis]].append(row)
+    return piles
+
+
+def _places(items: Iterable[_T]) -> dict[_T, int]:
+    return {item: place for place, item in enumerate(items)}
+
+
+def _addUp(parts: Iterable[Counts]) -> Counts:
+    return list(map(sum, zip(*parts)))
+
+
+def _countCells(cells: Iterable[Cell]) -> dict[Cell, int]:
+    """Return Counter(cells) by Counter's own C loop, but without its slow start."""
+    counts: dict[Cell, int] = {}
+    _count_elements(counts, cells)
+    return counts
+
+
+def _countValues(cells: Row, column: _Column) -> Iterable[tuple[Cell, int]]:
+    if len(column.values) == 2 and not column.hasGaps:  # Counting one value counts the other.
+        first, second = column.values
+        rows = cells.count(first)
+        if 0 < rows < len(cells):
+            return (first, rows), (second, len(cells) - rows)
+        return ((cells[0], len(cells)),)
+    return _countCells(cells).items()
+
+
+def _countParts(groups: _Groups, axis: int, rules: _Rules) -> dict[Cell, list[float]]:
+    """Return the class counts of each value of a feature."""
+    parts = _countMoves(groups, zip(groups.columns[axis], groups.ks, groups.weights), rules)
+    for k, weight, columns in groups.crowds:
+        for value, rows in _countValues(columns[axis], rules.columns[axis]):
+            parts[value][k] += weight * rows
+    return parts
+
+
+def _countMoves(groups: _Groups, moves: Iterable[Move], rules: _Rules) -> dict[Cell, list[float]]:
+    parts: dict[Cell, list[float]] = defaultdict(groups.blank)
+    if rules.regression:
+        for value, y, weight in moves:
+            part = parts[value]
+            part[0] += weight - weight * y
+            part[1] += weight * y
+    else:
+        for value, k, weight in moves:
+            parts[value][k] += weight
+    return parts
+
+
+# ---- Scoring a split ----
+
+
+class _Split(NamedTuple):
+    score: float  # what the chooser compares: the gain, or the gain ratio
+    gain: float
+    parts: Collection[Counts]  # for each branch, among the rows whose value is known
+    cut: Any  # the highest value below a threshold, or the values of one subset
+
+
+def _bestSplit(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
+    """Return the best way to divide the rows by one feature, if it offers any."""
+    search = _bestThreshold if rules.columns[axis].isMeasured else _bestBranches
+    split = search(groups, axis, rules)
+    if split and split.gain < _CRUMB and not rules.isQuinlan and _knownRowsAgree(groups, axis):
+        return None
+    return split
+
+
+def _bestBranches(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
+    """Return a branch for each of a feature's values or, for CART, its best two subsets."""
+    parts = _countParts(groups, axis, rules)
+    known = _addUp(parts.values()) if parts.pop(None, None) else groups.whole
+    if len(parts) < 2:
+        return None
+    if rules.isBinary and len(parts) > 2:
+        return _bestSubset(groups, axis, parts, known, rules)
+    if rules.isQuinlan:  # C4.5 counts weight, and is content with two large branches.
+        if sorted(map(sum, parts.values()))[-2] < rules.minLeaf - _CRUMB:
+            return None
+    elif rules.minLeaf > 1 and min(_rowsOf(groups, axis, parts)) < rules.minLeaf:
+        return None
+    return _scoreSplit(groups, known, parts.values(), rules, None)
+
+
+def _rowsOf(groups: _Groups, axis: int, values: Iterable[Cell]) -> list[int]:
+    return list(map(_countCells(groups.cells(axis)).__getitem__, values))
+
+
+def _knownRowsAgree(groups: _Groups, axis: int) -> bool:
+    seen = {k for value, k in zip(groups.columns[axis], groups.ks) if value is not None}
+    return len(seen | {k for k, _, cs in groups.crowds if set(cs[axis]) != {None}}) < 2
 
 
 def _scoreSplit(
-    node: _Node, column: _Column, gain: float, parts: Collection[Counts], cut: Any, cuts: int = 1
+    groups: _Groups,
+    known: Counts,
+    parts: Collection[Counts],
+    rules: _Rules,
+    cut: Any,
+    cuts: int = 1,
 ) -> _Split:
-    """Return a split's score, given its gain among the rows whose value is known."""
-    penalty = 0.0
-    if column.hasGaps:
-        gain *= sum(map(sum, parts)) / node.summary.size  # Rows without the value gain nothing.
-    if node.job.algorithm.quinlan:
-        penalty = log2(cuts) / node.summary.size  # the bits it takes to name one of the cuts
-        gain -= penalty
-    score = gain / _splitInfo(node, parts) if node.job.criterion.isRatio else gain
-    return _Split(score, gain, column, parts, cut, penalty)
-
-
-def _splitInfo(node: _Node, parts: Collection[Counts]) -> float:
-    """Return the entropy of the branch sizes. Rows without the value count as one more."""
-    sizes = tuple(map(sum, parts))
-    return _entropy((*sizes, node.summary.size - sum(sizes))) or inf
-
-
-def _drop(node: _Node, split: _Split) -> float:
-    """Return the drop in impurity per row in the user's units: bits, Gini or variance."""
-    known = tuple(map(sum, zip(*split.parts)))
-    drop = _gain(node.job.criterion.impurity, known, split.parts) * sum(known) / node.summary.size
-    return max(drop - split.penalty, 0.0) * (node.span**2 / 2 if node.span else 1)
-
-
-# ---- Categories ----
-
-
-def _pack(columns: list[_Column], height: int) -> tuple[list[int], int]:
-    """Return each row as a big integer, with a byte for each category that is 1 if it has it.
-
-    Adding such rows counts all the categories of all the features in one C-level call. Only
-    features with few categories are packed, and each is told where its bytes lie.
-    """
-    lanes: list[bytes] = []
-    for column in columns:
-        if 0 < len(column.values) <= 12:  # More would outweigh the table itself.
-            codes, start = str(column.cells).encode(), len(lanes)
-            for code in column.values:
-                lanes.append(codes.translate(bytes(ord(code)) + b"\1" + bytes(255 - ord(code))))
-            column.lanes = slice(start, len(lanes))
-    block, number = b"".join(lanes), int.from_bytes
-    return [number(block[row::height], "little") for row in range(height)], len(lanes)
-
-
-def _tally(node: _Node, column: _Column) -> dict[str, Counts]:
-    """Return the class counts for each code of the column that occurs in the node."""
-    if column.lanes and not node.span:
-        return {
-            code: part for code, part in zip(column.values, node.lanes[column.lanes]) if any(part)
-        }
-    tally = _tallyRows(node, node.rows, column.cells)
-    return {code: tuple(tally[code]) for code in sorted(tally) if code != _GAP}
-
-
-def _tallyRows(node: _Node, rows: Iterable[int], cells: Sequence[Any]) -> dict[Any, list[float]]:
-    tally: dict[Any, list[float]] = defaultdict(([0.0] * len(node.whole)).copy)
-    if node.span:
-        amounts = node.amounts
-        for row in rows:
-            part, amount = tally[cells[row]], amounts[row]
-            part[0] += amount
-            part[1] += 1.0 - amount
+    isWhole, classes = known is groups.whole, groups.classes
+    if rules.criterion == "twoing":
+        gain = _twoing(*parts)
     else:
-        cases = node.cases
-        for row in rows:
-            slot, weight = cases[row]
-            tally[cells[row]][slot] += weight
-    return tally
+        before = groups.before if isWhole else groups.impurity(_Tally(classes, known))
+        gain = before - _conditionalEnt(parts, classes, groups.impurity)
+    if not isWhole:
+        gain *= sum(known) / sum(groups.whole)  # Rows without the value gain nothing.
+    if rules.isQuinlan:
+        gain -= log2(cuts) / sum(groups.whole)  # the bits it takes to name one of the cuts
+    score = gain / _splitInfo(groups, parts) if rules.criterion == "ratio" else gain
+    return _Split(score, gain, parts, cut)
 
+
+def _splitInfo(groups: _Groups, parts: Iterable[Counts]) -> float:
+    """Return the entropy of the branch sizes. Rows without the value count as one more."""
+    sizes = list(map(sum, parts))
+    sizes.append(sum(groups.whole) - sum(sizes))
+    return calcShannonEnt(_Tally(range(len(sizes)), sizes)) or inf
+
+
+def _quinlansShortlist(splits: dict[int, _Split], rules: _Rules) -> dict[int, _Split]:
+    """Keep the splits of at least average gain, since the ratio alone favours lopsided ones."""
+    least = _averageGain(splits, rules) - 0.001  # Quinlan's margin
+    return {axis: s for axis, s in splits.items() if s.gain >= least and s.score > _CRUMB}
+
+
+def _averageGain(splits: dict[int, _Split], rules: _Rules) -> float:
+    """Return the mean gain, less thresholds that gain nothing and features of many values."""
+    pairs = [(rules.columns[axis], split.gain) for axis, split in splits.items()]
+    gains = [gain for c, gain in pairs if (gain >= _CRUMB if c.isMeasured else not c.isMany)]
+    return fsum(gains) / len(gains) if gains else inf
+
+
+# ---- The sweep, which finds both thresholds and subsets ----
+#
+# All the rows start on the right, and a list of moves takes them to the left. Wherever the moves'
+# key changes there is a cut to try. For a threshold, the key is simply the value.
+
+Move = tuple[Cell, Any, float]  # (key, class number, weight)
+_KEY = itemgetter(0)
+Keys = Optional[Container[Any]]  # those after which minLeaf allows a cut; None for all
+Cut = tuple[Any, Counts, int]  # (the last key moved, the counts on the left, how many were tried)
+
+
+def _bestCut(
+    groups: _Groups, moves: list[Move], known: Counts, rules: _Rules, allowed: Keys, cuts: int = 0
+) -> _Split | None:
+    """Return the cut of greatest gain, among those that follow an allowed key."""
+    if len(known) == 2 and rules.criterion in ("gini", "variance"):
+        key, left, tried = _sweepTwo(moves, known, allowed)
+    else:
+        key, left, tried = _sweep(moves, known, allowed, rules)
+    if not left:
+        return None
+    return _scoreSplit(groups, known, (left, list(map(sub, known, left))), rules, key, cuts + tried)
+
+
+# Most of the time on a numeric table goes here, so Gini and entropy are not worked out afresh
+# at each cut. Both depend on a sum with one term for each class (n * n, or n * log2(n)), and
+# a move changes only its own class's term.
+def _sweep(moves: list[Move], known: Counts, allowed: Keys, rules: _Rules) -> Cut:
+    squares, logs = rules.criterion == "gini", rules.criterion in ("gain", "ratio")
+    left, size, total = [0.0] * len(known), 0.0, sum(known)
+    tie = _TIE * total
+    low = _quinlansLeast(known, rules) - _CRUMB if rules.isQuinlan else tie
+    high, below, above = total - low, 0.0, sum(map(mul, known, known)) if squares else 0.0
+    terms = [n * log2(n) if n > 0 else 0.0 for n in known] if logs else []
+    last, most, cuts, bestKey, bestLeft = moves[0][0], -inf, 0, None, []
+    for key, k, weight in moves:
+        if key != last:
+            if low < size and size < high:
+                rest = total - size
+                if squares:
+                    merit = below / size + above / rest
+                elif logs:
+                    merit = below - size * log2(size) - rest * log2(rest)
+                    cuts += 1
+                else:
+                    merit = total * _twoing(left, list(map(sub, known, left)))
+                if merit > most and (allowed is None or last in allowed):
+                    most, bestKey, bestLeft = merit + tie, last, left[:]
+            last = key
+        size += weight
+        left[k] = moved = left[k] + weight
+        stay = known[k] - moved
+        if squares:
+            below += weight * (moved + moved - weight)
+            above -= weight * (stay + stay + weight)
+        elif logs:
+            term = moved * log2(moved) if moved > 0.0 else 0.0
+            term += stay * log2(stay) if stay > 0.0 else 0.0
+            below += term - terms[k]
+            terms[k] = term
+    return bestKey, bestLeft, cuts
+
+
+# With two classes, and so in regression, Gini needs only one sum. If the left side holds d more
+# of class 1 than its share, the gain is 2 * d * d / (left size * right size).
+def _sweepTwo(moves: list[Move], known: Counts, allowed: Keys) -> Cut:
+    total = known[0] + known[1]
+    share, tie, size, d = known[1] / total, _TIE * total, 0.0, 0.0
+    last, most, best = moves[0][0], -1.0, (None, 0.0, 0.0)
+    for key, y, weight in moves:
+        if d * d > most * size * (total - size) and key != last:
+            isAllowed = allowed is None or last in allowed
+            if isAllowed and tie < size < total - tie:
+                most, best = d * d / (size * (total - size)) + _TIE / 2, (last, size, d)
+        last = key
+        size += weight
+        d += (y - share) * weight
+    key, size, d = best
+    return key, [size - share * size - d, share * size + d] if size else [], 1
+
+
+# ---- Thresholds ----
+
+
+def _bestThreshold(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
+    """Return the threshold of greatest gain. The lowest wins a tie."""
+    moves, known, skipped = _sortedMoves(groups, axis, rules)
+    if not moves or moves[0][0] == moves[-1][0]:
+        return None
+    allowed, least = None, rules.minLeaf
+    if least > 1 and not rules.isQuinlan:
+        cells = sorted([cell for cell in groups.cells(axis) if cell is not None])
+        allowed = set(cells[least - 1 : -least]).difference(cells[-least:])
+    return _bestCut(groups, moves, known, rules, allowed, skipped)
+
+
+def _quinlansLeast(counts: Counts, rules: _Rules) -> float:
+    """C4.5 wants a tenth of an average class on each side of a threshold, up to 25 rows."""
+    return max(rules.minLeaf, min(0.1 * sum(counts) / len(rules.classes), 25))
+
+
+def _sortedMoves(groups: _Groups, axis: int, rules: _Rules) -> tuple[list[Move], Counts, int]:
+    """Return the rows that have a value as sorted moves, their counts, and any cuts skipped."""
+    column, known, skipped = rules.columns[axis], groups.whole, 0
+    moves = list(zip(groups.columns[axis], groups.ks, groups.weights))
+    for k, weight, columns in groups.crowds:
+        cells = columns[axis]
+        isLargest = columns is groups.crowds[-1][2]
+        if isLargest and 3 * len(moves) < min(len(cells), len(column.values) - 24):
+            least = _quinlansLeast(known, rules) / weight if rules.isQuinlan else rules.minLeaf
+            counts = _runs(cells, moves, int(least) + 2, column.hasGaps)
+            skipped = len(set(cells)) - len(counts) if rules.isQuinlan else 0
+        elif len(column.values) < 2 * len(cells):  # Rows that are alike move together.
+            counts = _countCells(cells)
+        else:
+            moves += zip(cells, repeat(k), repeat(weight))
+            continue
+        moves += [(value, k, weight * rows) for value, rows in counts.items()]
+    if column.hasGaps and (unknown := [move for move in moves if move[0] is None]):
+        known = list(map(sub, known, _countMoves(groups, unknown, rules)[None]))
+        moves = [move for move in moves if move[0] is not None]
+    moves.sort(key=_KEY)
+    return moves, known, skipped
+
+
+def _runs(cells: Row, others: list[Move], margin: int, hasGaps: bool) -> dict[Cell, int]:
+    """Return {highest value: rows} for each run of one class between the values of other rows.
+
+    The best cut is never inside a run (Fayyad and Irani), unless minLeaf bars one at its end.
+    """
+    ordered = sorted([cell for cell in cells if cell is not None] if hasGaps else cells)
+    marks = {*map(_KEY, others), *ordered[:margin], *ordered[-margin:]} - {None}
+    ends = {*map(bisect_left, repeat(ordered), marks), *map(bisect_right, repeat(ordered), marks)}
+    bounds = sorted(ends)
+    runs = {ordered[end - 1]: end - start for start, end in zip(bounds, bounds[1:])}
+    return runs if len(ordered) == len(cells) else {**runs, None: len(cells) - len(ordered)}
+
+
+_DECIMALS = Context(prec=40)  # In binary, halfway from 0.198 to 0.211 is 0.20450000000000002.
+
+
+def _midpoint(low: Cell, high: Cell) -> Cell:
+    """Return a tidy t with low <= t < high: halfway, in whole days or seconds for times."""
+    if isinstance(low, datetime):
+        middle = (low + (high - low) / 2).replace(microsecond=0)
+        if low.time() == high.time() == datetime.min.time():
+            middle = datetime.combine(middle, low.time())
+    else:
+        middle = float(_DECIMALS.divide(_DECIMALS.add(Decimal(str(+low)), Decimal(str(+high))), 2))
+    return middle if low <= middle < high else low
+
+
+def _threshold(low: Cell, high: Cell, column: _Column, rules: _Rules) -> Cell:
+    """Return the midpoint or, for C4.5, the greatest value in the table that is not above it."""
+    threshold, isTime = _midpoint(low, high), column.kind == "date"
+    if rules.isQuinlan:
+        if not isTime:  # A value may equal the midpoint only on paper.
+            threshold += 4 * ulp(max(abs(low), abs(high)))
+        end = min(bisect_right(column.values, threshold), bisect_left(column.values, high))
+        threshold = column.values[end - 1]
+    return str(threshold).removesuffix(" 00:00:00") if isTime else threshold
+
+
+# ---- CART's subsets ----
 
 _MAX_EXHAUSTIVE = 12  # Up to this many categories, trying all 2,047 subsets is affordable.
 
 
 def _bestSubset(
-    node: _Node, column: _Column, known: Counts, tally: dict[str, Counts]
-) -> _Split | str:
-    """Return the best division of the categories into two groups."""
-    criterion, least = node.job.criterion, node.job.options.minLeaf
-    best, most, limit = None, -inf, sum(known) - least
-    for members, left in _subsets(list(tally.values()), known, least):
-        if least - _CRUMB <= sum(left) <= limit + _CRUMB:
-            parts = left, tuple(map(sub, known, left))
-            gain = criterion.gain(criterion.impurity, known, parts)
-            if gain > most:
-                best, most = (members, parts), gain + _TIE
-    if best is None:
-        return "branches too small"
-    members, parts = best
-    sides: tuple[list[str], list[str]] = [], []
-    for i, code in enumerate(tally):
-        sides[(members >> i ^ members) & 1].append(code)  # The first category goes left.
-    return _scoreSplit(node, column, most - _TIE, parts if members & 1 else parts[::-1], sides)
+    groups: _Groups, axis: int, parts: Mapping[Cell, Counts], known: Counts, rules: _Rules
+) -> _Split | None:
+    """Return the best division of a feature's values into two subsets.
 
-
-def _subsets(parts: list[Counts], known: Counts, least: float) -> Iterator[tuple[int, Counts]]:
-    """Yield the subsets worth trying, each as (a bit for every member, their counts).
-
-    With two classes or a measurement, the best subset is a prefix of the categories in
-    order of share (Breiman), unless minLeaf rules that one out.
+    With two classes or a measurement it is a prefix of the values in order of share (Breiman),
+    unless minLeaf rules that one out.
     """
+    values, least = sorted(parts, key=rules.columns[axis].values.__getitem__), rules.minLeaf
+    sizes = _rowsOf(groups, axis, values) if least > 1 else [least]
+    isFree, allowed = min(sizes) >= least, None
+    bundles: Sequence[Row] = list(zip(values))
+    counts = list(map(parts.__getitem__, values))
+    if isFree and len(known) > 2 and len(values) > 4:
+        bundles = _bundleAlike(values, counts) or bundles
+        counts = [_addUp(map(parts.__getitem__, bundle)) for bundle in bundles]
+    isOrdered = len(bundles) > _MAX_EXHAUSTIVE or (isFree and len(known) == 2)
+    tour = _prefixes(counts, known) if isOrdered else _everySubset(len(bundles))
+    if not isFree:
+        rows = enumerate(accumulate([sizes[i] if i >= 0 else -sizes[~i] for i in tour]))
+        allowed = {step for step, left in rows if least <= left <= sum(sizes) - least}
+    if split := _bestCut(groups, _tourMoves(tour, counts), known, rules, allowed):
+        members: set[Cell] = set()
+        for i in tour[: split.cut + 1]:
+            members.symmetric_difference_update(bundles[i if i >= 0 else ~i])
+        return _Split(split.score, split.gain, split.parts, members)
+    return None
 
-    def join(subset: tuple[int, Counts], i: int) -> tuple[int, Counts]:
-        return subset[0] | 1 << i, tuple(map(add, subset[1], parts[i]))
 
-    orderIsExact = len(known) == 2 and (least <= 1 or min(map(sum, parts)) >= least)
-    if len(parts) == 2 or (len(parts) <= _MAX_EXHAUSTIVE and not orderIsExact):
-        subsets = [(1, parts[0])]
-        for i in range(1, len(parts)):
-            subsets += [join(subset, i) for subset in subsets]
-        yield from subsets[:-1]
-    else:
-        for positions in _positions(parts, known):
-            first, *middle, _ = sorted(range(len(parts)), key=positions.__getitem__)
-            yield from accumulate(middle, join, initial=(1 << first, parts[first]))
+def _tourMoves(tour: list[int], counts: list[Counts]) -> list[Move]:
+    """Return the moves of a tour, in which i takes that category left and ~i takes it back."""
+    if min(tour) >= 0:
+        return [(step, k, n) for step, i in enumerate(tour) for k, n in enumerate(counts[i])]
+    steps = [[(k, n) for k, n in enumerate(part) if n] for part in counts]
+    steps += [[(k, -n) for k, n in step] for step in reversed(steps)]
+    return [(step, k, n) for step, i in enumerate(tour) for k, n in steps[i]]
 
 
-def _positions(parts: list[Counts], known: Counts) -> Iterator[list[float]]:
-    """Yield ways to place the categories along a line.
+def _bundleAlike(values: list[Cell], counts: list[Counts]) -> Rows | None:
+    """Bundle the values that have the same mix of classes: the best subset never parts them."""
+    bundles = defaultdict(list)
+    for value, part in zip(values, counts):
+        size = sum(part)
+        bundles[tuple([n / size for n in part])].append(value)
+    return list(bundles.values()) if len(bundles) > 1 else None
 
-    First by their share of the largest class. Then, with more than two classes, along the
-    direction in which their shares differ most: the principal component, by power iteration.
+
+@cache
+def _everySubset(size: int) -> list[int]:
+    """Return a tour of every division that moves one category at a time: a Gray code."""
+    tour: list[int] = []
+    for i in range(size - 1):
+        tour += [i, *[~step for step in reversed(tour)]]
+    return [*tour, size - 1]
+
+
+def _prefixes(parts: list[Counts], known: Counts) -> list[int]:
+    """Return a tour that takes the categories left in order of their share of the largest class.
+
+    With more than two classes it takes them back along the direction in which their shares
+    differ most: the principal component, by power iteration.
     """
     largest, sizes, total = known.index(max(known)), list(map(sum, parts)), sum(known)
-    yield [part[largest] / size for part, size in zip(parts, sizes)]
+    positions = [part[largest] / size for part, size in zip(parts, sizes)]
+    tour = sorted(range(len(parts)), key=positions.__getitem__)
     if len(known) > 2:
         shares = [[a / n - b / total for a, b in zip(part, known)] for part, n in zip(parts, sizes)]
         byClass = list(zip(*shares))
@@ -674,298 +963,598 @@ def _positions(parts: list[Counts], known: Counts) -> Iterator[list[float]]:
             weighted = list(map(mul, positions, sizes))
             direction = [fsum(map(mul, weighted, xs)) / total for xs in byClass]
             positions = [fsum(map(mul, direction, share)) for share in shares]
-        yield positions
-
-
-# ---- Thresholds ----
-
-Sweep = tuple[int, Collection[Counts], float, int]  # (rows left of the cut, parts, gain, cuts)
-
-
-def _bestThreshold(node: _Node, column: _Column) -> _Split | str:
-    """Return the cut of greatest gain. The lowest wins a tie."""
-    job, least, cells = node.job, node.job.options.minLeaf, column.cells
-    rows, known = _sortRows(node, column)
-    if not rows or cells[rows[0]] == cells[rows[-1]]:
-        return "one value here"
-    if job.algorithm.quinlan:  # He asks for a tenth of an average class, up to 25 rows.
-        least = max(least, min(0.1 * sum(known) / len(job.classes), 25))
-    isSimple = len(known) == 2 and job.algorithm.binary and job.criterion.shortcut == "squares"
-    end, parts, gain, cuts = (_sweepTwo if isSimple else _sweep)(node, cells, rows, known, least)
-    if not end:
-        return "branches too small"
-    split = _scoreSplit(node, column, gain, parts, (cells[rows[end - 1]], cells[rows[end]]), cuts)
-    if job.algorithm.quinlan and split.gain < _CRUMB:
-        return f"its gain is less than the threshold's cost, {split.penalty:.3f}"
-    return split
-
-
-def _sortRows(node: _Node, column: _Column) -> tuple[list[int], Counts]:
-    """Return the rows whose value is known, in order of that value, and their counts."""
-    cells = column.cells
-    if not column.hasGaps:
-        return sorted(node.rows, key=cells.__getitem__), node.whole
-    unknown = _tallyRows(node, [row for row in node.rows if cells[row] is None], cells)[None]
-    rows = [row for row in node.rows if cells[row] is not None]
-    return sorted(rows, key=cells.__getitem__), tuple(map(sub, node.whole, unknown))
-
-
-# Most of the time on a numeric table goes here, so Gini and entropy are not worked out afresh
-# at each cut. Both depend on a sum with one term for each class (n * n, or n * log2(n)), and
-# moving a row changes only its own class's term. Any other criterion is simply called.
-def _sweep(node: _Node, cells: Row, rows: list[int], known: Counts, least: float) -> Sweep:
-    """Move the sorted rows to the left one by one, and return the best place to stop."""
-    rule, cases, total = node.job.criterion, node.cases, sum(known)
-    squares, logs = rule.shortcut == "squares", rule.shortcut == "logs"
-    least = max(least - _CRUMB, _CRUMB)
-    left, size, limit, tie = [0.0] * len(known), 0.0, total - least, _TIE * total
-    below, above = 0.0, sum(map(mul, known, known))  # the sums of squares on each side
-    change, terms = 0.0, [n * log2(n) if n > 0 else 0.0 for n in known if logs]
-    last, most, cuts, best = cells[rows[0]], -inf, 0, (rows[0], left)
-    for row in rows:
-        value = cells[row]
-        if value != last:
-            last = value
-            if least <= size and size <= limit:
-                rest = total - size
-                cuts += 1
-                if squares:
-                    merit = below / size + above / rest
-                elif logs:
-                    merit = change - size * log2(size) - rest * log2(rest)
-                else:
-                    sides = tuple(left), tuple(map(sub, known, left))
-                    merit = total * rule.gain(rule.impurity, known, sides)
-                if merit > most:
-                    most, best = merit + tie, (row, left[:])
-        slot, weight = cases[row]
-        size += weight
-        left[slot] = moved = left[slot] + weight
-        stay = known[slot] - moved
-        if squares:
-            below += weight * (moved + moved - weight)
-            above -= weight * (stay + stay + weight)
-        elif logs:
-            term = moved * log2(moved) + (stay * log2(stay) if stay > 0.0 else 0.0)
-            change += term - terms[slot]
-            terms[slot] = term
-    end, parts = rows.index(best[0]), (tuple(best[1]), tuple(map(sub, known, best[1])))
-    return end, parts, end and rule.gain(rule.impurity, known, parts), cuts
-
-
-# With two classes, and so in regression, one running sum is enough, and much faster.
-# If the first i of n rows hold d more of one class than their share, the gain in Gini is
-# 2 * d * d / (i * (n - i)).
-def _sweepTwo(node: _Node, cells: Row, rows: list[int], known: Counts, least: int) -> Sweep:
-    n = len(rows)
-    end, left, peak = _peak(node, cells, rows, 0.0, known[0] / n, _giniScales(n, least))
-    return end, (left, (known[0] - left[0], known[1] - left[1])), 2 * peak * peak, 1
-
-
-def _peak(
-    node: _Node, cells: Row, rows: list[int], start: float, share: float, scales: list[float]
-) -> tuple[int, Counts, float]:
-    """Find the cut where abs(start + d) * scale peaks: (rows to its left, their counts, peak)."""
-    amounts, last, d, most, best = node.amounts, rows[0], start, -1.0, (rows[0], start)
-    for row, scale in zip(rows, scales):
-        if abs(d) * scale > most and cells[row] != cells[last]:
-            most, best = abs(d) * scale + _TIE, (row, d)
-        d += amounts[row] - share
-        last = row
-    end = rows.index(best[0])
-    first = best[1] - start + share * end
-    return end, (first, end - first), most - _TIE
-
-
-@lru_cache(maxsize=2)
-def _giniScales(n: int, least: int) -> list[float]:
-    """Return a factor for each cut: NaN, which never wins, where a side is too small."""
-    return [nan] * least + [1 / sqrt(i * (n - i)) for i in range(least, n - least + 1)]
-
-
-_DECIMALS = Context(prec=40)  # In binary, halfway from 0.198 to 0.211 is 0.20450000000000002.
-
-
-def _midpoint(low: float, high: float) -> float:
-    """Return a tidy t with low <= t < high: halfway, if there is a float between them."""
-    middle = float(_DECIMALS.divide(_DECIMALS.add(Decimal(str(+low)), Decimal(str(+high))), 2))
-    return middle if low <= middle < high else low
-
-
-def _trainingValue(column: _Column, low: float, high: float) -> float:
-    """Return C4.5's threshold: the greatest value in the table that is not above the midpoint."""
-    slack = 4 * ulp(max(abs(low), abs(high)))  # A value may equal the midpoint only on paper.
-    end = bisect_right(column.ordered, _midpoint(low, high) + slack)
-    return column.ordered[min(end, bisect_left(column.ordered, high)) - 1]
+        tour += [~i for i in sorted(range(len(parts)), key=positions.__getitem__)]
+    return tour
 
 
 # ---- Dividing the rows, and missing values ----
 
-Surrogates = list[tuple[Any, dict[Key, int], float]]  # (feature, test -> branch, agreement)
-Mimic = tuple[float, "_Column", Any, tuple[int, int]]  # (rows that agree, column, cut, branches)
+Surrogates = list[tuple[Hashable, dict[Test, int], float]]  # (feature, test -> branch, agreement)
+Mimic = tuple[float, Any, tuple[int, int]]  # (the weight that agrees, the cut, its branches)
 
 
-def _tests(job: _Job, column: _Column, cut: Any) -> list[Key]:
-    """Return the keys that the branches of a split get in the tree."""
-    if column.kind == "numeric":
-        threshold = _trainingValue(column, *cut) if job.algorithm.quinlan else _midpoint(*cut)
+def _testsFor(
+    dataSet: DataSet, axis: int, rules: _Rules, split: _Split | None = None
+) -> list[Test]:
+    """Return the keys of a feature's branches: its values, or the two sides of its best split."""
+    column, values = rules.columns[axis], {row[axis] for row in dataSet} - {None}
+    if not (column.isMeasured or rules.isBinary):
+        return sorted(values, key=column.values.__getitem__)
+    split = split or _bestSplit(_Groups(dataSet, rules), axis, rules)
+    return _twoTests(values, split.cut, column, rules) if split else []
+
+
+def _twoTests(values: set[Cell], cut: Any, column: _Column, rules: _Rules) -> list[Test]:
+    if column.isMeasured:
+        threshold = _threshold(cut, min([value for value in values if value > cut]), column, rules)
         return [("<=", threshold), (">", threshold)]
-    if job.algorithm.binary:
-        return [("in", tuple([column.values[code] for code in side])) for side in cut]
-    return [column.values[code] for code in cut]
+    place, cut = column.values.__getitem__, cut or [next(iter(values))]
+    sides = [tuple(sorted(side, key=place)) for side in (cut, values.difference(cut))]
+    return [("in", side) for side in sorted(sides, key=lambda side: place(side[0]))]
 
 
-def _children(
-    node: _Node, column: _Column, tests: list[Key], surrogates: Surrogates | None
-) -> Iterator[tuple[Key, _Node]]:
-    """Yield each test with the node that it leads to, placing rows that lack the value too."""
-    for cache in ("rows", "cases", "amounts"):  # A deep tree must not keep one for every level.
-        vars(node).pop(cache, None)
-    *sides, unknown = _deal(node.groups, column, tests)
-    if unknown and surrogates is None:
-        _shareOut(unknown, sides)
-    elif unknown and surrogates is not None:  # Such a row goes whole, as a stand-in says.
-        for feature, routes, _ in surrogates:
-            *placed, unknown = _deal(unknown, node.job.byName[feature], list(routes))
-            for groups, way in zip(placed, routes.values()):
-                _merge(sides[way], groups)
-        _merge(max(sides, key=_size), unknown)
-    for test, groups in zip(tests, sides):
-        yield test, _Node(node.job, groups, (*node.path, (column.name, test)))
+def _divide(
+    dataSet: DataSet, labels: Labels, axis: int, tests: list[Test], branches: Branches,
+    rules: _Rules,
+) -> dict[Test, Rows]:  # fmt: skip
+    """Return the rows for each test, with a place for those that lack the value."""
+    dataSet = _Checked(dataSet)
+    if type(tests[0]) is tuple:
+        subSets = {test: splitDataSet(dataSet, axis, _ready(test)) for test in tests}
+    else:
+        piles = _groupBy(dataSet, axis)  # in one pass, however many values there are
+        subSets = {value: _Checked(piles[value]) for value in tests}
+    unknown = [row for row in dataSet if row[axis] is None] if rules.columns[axis].hasGaps else []
+    if unknown and rules.isBinary:  # Such a row goes whole, where a surrogate sends it.
+        unplaced: list[Any] = []
+        for row in unknown:
+            standIn = _findStandIn(branches, labels, row)
+            (subSets[tests[standIn[0]]] if standIn else unplaced).append(row)
+        max(subSets.values(), key=_weightOf).extend(unplaced)
+    elif unknown:
+        _shareOut(unknown, subSets, axis, rules.minPiece)
+    return (
+        {test: _inTieOrder(rows, rules) for test, rows in subSets.items()} if unknown else subSets
+    )
 
 
-def _shareOut(unknown: Groups, sides: list[Groups]) -> None:
-    """Send every row that lacks the value down every branch, with that branch's share of it."""
-    sizes = list(map(_size, sides))
-    total = fsum(sizes)
-    for side, size in zip(sides, sizes):
-        if size / total > _CRUMB:
-            _merge(side, unknown, size / total)
+def _ready(test: Test) -> Test:
+    """Return a test with its subset as a set, or its date as a time."""
+    sign, bound = test
+    return sign, set(bound) if sign == "in" else _asTime(bound) if type(bound) is str else bound
 
 
-def _size(groups: Groups) -> float:
-    return fsum([weight * len(rows) for (_, weight), rows in groups.items()])
+def _weightOf(dataSet: DataSet) -> float:
+    return fsum([row[-1].weight if type(row[-1]) is Share else 1.0 for row in dataSet])
 
 
-def _merge(groups: Groups, more: Groups, share: float = 1.0) -> None:
-    for (k, weight), rows in more.items():
-        groups.setdefault((k, weight * share), []).extend(rows)
+def _shareOut(unknown: Rows, subSets: dict[Test, list[Any]], axis: int, least: float) -> None:
+    """Send a piece of each row down each branch, in proportion to the branch's weight.
+
+    Pieces multiply at every level, so one lighter than `least` is left to the larger branches.
+    """
+    sizes = {test: _weightOf(rows) for test, rows in subSets.items()}
+    tests, total = sorted(sizes, key=sizes.__getitem__, reverse=True), fsum(sizes.values())
+    for cell, rows in _groupBy(unknown, -1).items():
+        label, weight = _unpack(cell)
+        ways = [test for test in tests if weight * sizes[test] / total >= least] or tests[:1]
+        taken = fsum(map(sizes.__getitem__, ways))
+        for test in ways:
+            piece = Share(label, weight * (sizes[test] / taken))
+            value = None if type(test) is tuple else test  # for splitDataSet to find
+            for copy in map(list.copy, rows):
+                copy[axis], copy[-1] = value, piece
+                subSets[test].append(copy)
 
 
-def _deal(groups: Groups, column: _Column, tests: list[Key]) -> list[Groups]:
-    """Return the rows that pass each test, and last the rows that pass none."""
-    cells, isNumeric = column.cells, column.kind == "numeric"
-    sides: list[Groups] = [{} for _ in range(len(tests) + 1)]
-    ways: dict[Any, int] = {False: 0, True: 1}
-    if not isNumeric:
-        ways = {column.codes[value]: way for way, t in enumerate(tests) for value in _members(t)}
-    for key, rows in groups.items():
-        piles = defaultdict(list)
-        if isNumeric:
-            threshold = tests[0][1]
-            for row in rows:
-                piles[None if cells[row] is None else cells[row] > threshold].append(row)
+def _surrogatesFor(
+    dataSet: DataSet, labels: Labels, axis: int, tests: list[Test], rules: _Rules
+) -> Callable[[], Surrogates] | Surrogates | None:
+    """Put off the search for surrogates: most splits are pruned before any row needs them."""
+    if not rules.surrogates:
+        return [] if rules.isBinary else None
+    return partial(_findSurrogates, _Checked(dataSet), labels, axis, tests, rules)
+
+
+def _findSurrogates(
+    dataSet: DataSet, labels: Labels, best: int, tests: list[Test], rules: _Rules
+) -> Surrogates:
+    """Return CART's stand-ins for a split: the other features that best tell a row's side."""
+    sided = [
+        [*row[:-1], Share(side, row[-1].weight) if type(row[-1]) is Share else side]
+        for side, test in enumerate(tests)
+        for row in splitDataSet(dataSet, best, _ready(test))
+    ]
+    rules = rules._replace(regression=False, classes={0: 0, 1: 1})
+    groups, useful = _Groups(sided, rules), []
+    for axis, column in enumerate(rules.columns):
+        mimic = _mimicByThreshold if column.isMeasured else _mimicBySubset
+        if axis != best and (found := mimic(groups, axis, rules))[0] > max(groups.whole) + _CRUMB:
+            useful.append((axis, *found))  # It beats always following the larger branch.
+    useful.sort(key=itemgetter(1), reverse=True)
+    surrogates = []
+    for axis, agreed, cut, ways in useful[: rules.surrogates]:
+        column = rules.columns[axis]
+        if column.isMeasured:  # Rows with no side still decide where the midpoint falls.
+            routes = _twoTests({row[axis] for row in dataSet} - {None}, cut, column, rules)
         else:
-            for row in rows:
-                piles[cells[row]].append(row)
-        for label, pile in piles.items():
-            sides[ways.get(label, -1)].setdefault(key, []).extend(pile)
-    return sides
+            routes = [("in", tuple(side)) for side in cut]
+        surrogates.append((labels[axis], dict(zip(routes, ways)), agreed / fsum(groups.whole)))
+    return surrogates
 
 
-def _members(test: Key) -> Sequence[Any]:
+def _mimicBySubset(groups: _Groups, axis: int, rules: _Rules) -> Mimic:
+    """Send each category the way that most of its rows went."""
+    parts = _countParts(groups, axis, rules)
+    parts.pop(None, None)
+    usual = fsum([a - b for a, b in parts.values()]) <= 0  # the side for a category that is tied
+    sides: tuple[list[Cell], list[Cell]] = [], []
+    for value in sorted(parts, key=rules.columns[axis].values.__getitem__):
+        a, b = parts[value]
+        sides[usual if a == b else b > a].append(value)
+    return fsum(map(max, parts.values())), sides, (0, 1)
+
+
+def _mimicByThreshold(groups: _Groups, axis: int, rules: _Rules) -> Mimic:
+    """Find the cut that agrees most, either way round, with at least 2 rows on each side."""
+    moves, (lefts, agreed), _ = _sortedMoves(groups, axis, rules)
+    best: Mimic = 0.0, None, (0, 1)
+    total, most, last = lefts + agreed, max(groups.whole) + _CRUMB, None
+    for value, side, weight in moves:
+        if (agreed > most or total - agreed > most) and value != last:
+            ends = {last, value} & {moves[0][0], moves[-1][0]}
+            if last is not None and (not ends or min(map(groups.cells(axis).count, ends)) > 1):
+                best = max(agreed, total - agreed), last, (0, 1) if agreed > most else (1, 0)
+                most = best[0] + _CRUMB
+        agreed += -weight if side else weight
+        last = value
+    return best
+
+
+# ======================================================================================
+# 3. The walk down a tree
+# ======================================================================================
+
+_MAX_DEPTH = 200  # Python's own pickle gives up near 250.
+_Step = tuple[Hashable, Any, Test]  # (feature, its branches, the one taken or else None)
+Unseen = list[tuple[Hashable, Cell]]  # (feature, value) for rows that found no branch
+Counted = dict[int, dict[Test, _Summary]]  # what _summaries said of each Branches, by its id
+
+
+class _Reading(NamedTuple):
+    """How a file's cells were read, so that later files can be read the same way."""
+
+    missing: Sequence[str] = ("?", "NA", "N/A", "n/a", "NaN")  # as well as an empty cell
+    decimal: str | None = None
+    keepCase: bool = False
+    forms: Mapping[str, str] = {}  # column -> its unit, or the order of its dates
+
+
+class _About(NamedTuple):
+    """What the root remembers of the table."""
+
+    columns: list[Hashable]
+    kinds: list[str]  # 'numeric', 'date', or one of _kindOf's answers
+    target: Hashable
+    classes: list[Cell]
+    regression: bool
+    summary: _Summary | None
+    layout: list[Hashable]  # every column of the training file, for reading one with no header
+    reading: _Reading = _Reading()
+    criterion: str | None = None
+    guess: Cell = None  # the majority or mean of the rows, whatever they weigh
+
+
+class Branches(dict[Test, Tree]):
+    """The inner dict of {feature: {test: subtree}}, with training counts as attributes.
+
+    They do not show in == or print. Bare pickles of trees hold this class's name.
+    """
+
+    def __init__(self, total: Any = None, surrogates: Any = None) -> None:
+        self.total: _Summary = total
+        self.summaries: dict[Test, _Summary] = {}
+        self.surrogates = surrogates  # None where a row that lacks the value is shared out
+        self.shown: float | None = None  # a short threshold that selects the same rows
+        self.about: _About | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Branches, (), (_dumpSplit(self), _dumpAbout(self.about)), None, iter(self.items())
+
+    def __setstate__(self, state: tuple[Any, Any]) -> None:
+        _loadSplit(self, state[0])
+        self.about = _loadAbout(state[1])
+
+
+def _summaries(branches: Mapping[Test, Tree]) -> dict[Test, _Summary]:
+    """Return each branch's training counts, or none if it was typed or edited by hand."""
+    summaries: dict[Test, _Summary] = getattr(branches, "summaries", {})
+    for test, subtree in branches.items():
+        summary = summaries.get(test)
+        if not summary or not (isinstance(subtree, dict) or subtree == summary.answer):
+            return {}
+    return summaries if len(summaries) == len(branches) else {}
+
+
+def _surrogates(branches: Branches) -> Surrogates:
+    """Return a split's surrogates, searching for them if that was put off."""
+    if callable(branches.surrogates):
+        branches.surrogates = branches.surrogates()
+    return branches.surrogates or []
+
+
+# ---- The shape of a tree ----
+
+
+def _top(tree: Tree) -> tuple[Hashable, Any]:
+    """Return the feature and branches at the top of a tree; (None, {}) for a leaf."""
+    if isinstance(tree, dict) and len(tree) == 1:
+        [(feature, branches)] = tree.items()
+        if isinstance(branches, dict) and branches:
+            return feature, branches
+    elif type(tree) is str or _isValue(tree):
+        return None, {}
+    what = type(tree).__name__
+    raise DTreeError(f"expected a tree, {{feature: {{value: subtree}}}} or a leaf; got a {what}")
+
+
+def _forks(tree: Tree) -> Iterator[tuple[Hashable, Any]]:
+    """Yield (feature, branches) for each split, from the top down."""
+    stack = [tree]
+    while stack:
+        feature, branches = _top(stack.pop())
+        if branches:
+            yield feature, branches
+            stack += reversed(branches.values())
+
+
+def _checkTree(tree: Tree) -> Tree:
+    """Return the tree, or refuse it if it is malformed or, through sharing, all but endless."""
+    level, seen, repeats = [tree], set(), 0
+    for _ in range(_MAX_DEPTH + 1):
+        forks = [(feature, branches) for feature, branches in map(_top, level) if branches]
+        for feature, branches in forks:
+            repeats += len(branches) if id(branches) in seen else 0
+            seen.add(id(branches))
+            if repeats > 100_000:
+                raise DTreeError("the tree repeats shared subtrees for over 100,000 branches")
+            _checkTests(feature, branches)
+        if not (level := [subtree for _, branches in forks for subtree in branches.values()]):
+            return tree
+    raise DTreeError(f"the tree is over {_MAX_DEPTH} levels deep, or holds itself")
+
+
+def _checkTests(feature: Hashable, tests: Collection[Test]) -> None:
+    for test in tests:
+        if type(test) is tuple and len(test) == 2:
+            sign, bound = test
+            isBound = isinstance(bound, (int, float)) or _asTime(bound) is not None
+            isSound = type(bound) is tuple if sign == "in" else sign in ("<=", ">") and isBound
+        else:
+            isSound = _isValue(test)
+        if not isSound:
+            raise DTreeError(
+                f"the branches of {_brief(feature)}: expected values, or tests like ('<=', 2.5), "
+                "('>', 2.5) and ('in', ('a', 'b'))"
+            )
+
+
+def _leaves(tree: Tree) -> list[Cell]:
+    subtrees = (subtree for _, branches in _forks(tree) for subtree in branches.values())
+    return [subtree for subtree in subtrees if not isinstance(subtree, dict)] or [tree]
+
+
+def _members(test: Test) -> Sequence[Cell]:
     """Return the values that a test names: its category, its subset or its threshold."""
     return (test,) if type(test) is not tuple else test[1] if test[0] == "in" else test[1:]
 
 
-def _findSurrogates(node: _Node, split: _Split) -> Surrogates | None:
-    """Return CART's stand-ins for a split: the other features that best mimic it."""
-    job, wanted = node.job, node.job.options.surrogates
-    if not wanted:
-        return [] if job.algorithm.binary else None
-    dealt = _deal(node.groups, split.column, _tests(job, split.column, split.cut))
-    left, right, unknown = (list(chain(*groups.values())) for groups in dealt)
-    sides = _Node(job, {(0, 1.0): left, (1, 1.0): right}, classes=["left", "right"])
-    found = [
-        _mimicByThreshold(sides, column, unknown)
-        if column.kind == "numeric"
-        else _mimic(sides, column)
-        for column in job.columns
-        if column is not split.column
-    ]
-    useful = [mimic for mimic in found if mimic[0] > max(sides.whole)]  # beats the larger branch
-    useful.sort(key=itemgetter(0), reverse=True)
-    return [
-        (column.name, dict(zip(_tests(job, column, cut), ways)), agreed / len(sides.rows))
-        for agreed, column, cut, ways in useful[:wanted]
-    ]
+def _testsByFeature(tree: Tree) -> dict[Hashable, list[Test]]:
+    tests: dict[Hashable, list[Test]] = {}
+    for feature, branches in _forks(tree):
+        tests.setdefault(feature, []).extend(branches)
+    return tests
 
 
-def _mimic(sides: _Node, column: _Column) -> Mimic:
-    """Send each category the way that most of its rows went."""
-    tally = _tally(sides, column)
-    usual = sum(a - b for a, b in tally.values()) <= 0  # the side for a category that is tied
-    codes: tuple[list[str], list[str]] = [], []
-    for code, (a, b) in tally.items():
-        codes[usual if a == b else b > a].append(code)
-    return sum(map(max, tally.values())), column, codes, (0, 1)
+def _kindOfTests(tests: Collection[Test]) -> str:
+    kind = _kindOf(chain.from_iterable(map(_members, tests)))
+    if any(type(test) is tuple and test[0] != "in" for test in tests):
+        return "date" if kind == "text" else "numeric"
+    return kind
 
 
-def _mimicByThreshold(sides: _Node, column: _Column, unknown: list[int]) -> Mimic:
-    """Find the cut that agrees most, either way round, with at least 2 rows on each side."""
-    rows, (lefts, rights) = _sortRows(sides, column)
-    if len(rows) < 4:
-        return 0, column, None, (0, 1)
-    scales = [nan, nan] + [1.0] * (len(rows) - 3)
-    # Counting from half the surplus of rights, abs(d) is how far the agreement exceeds half.
-    end, (a, b), _ = _peak(sides, column.cells, rows, (rights - lefts) / 4, 0.5, scales)
-    same, crossed = a + rights - b, b + lefts - a
-    low, high = column.cells[rows[end - 1]], column.cells[rows[end]]
-    # Rows with no side cannot agree, but their values still decide where the midpoint falls.
-    values = [column.cells[row] for row in unknown]
-    high = min([high, *(value for value in values if value is not None and value > low)])
-    return max(same, crossed), column, (low, high), (0, 1) if same >= crossed else (1, 0)
+def _remembered(tree: Tree) -> _About | None:
+    return getattr(_top(tree)[1], "about", None)
+
+
+def _about(tree: Tree) -> _About:
+    """Return what the tree remembers of its table, or else what its branches show."""
+    tests, leaves, about = _testsByFeature(_checkTree(tree)), _leaves(tree), _remembered(tree)
+    areNumbers = _kindOf(leaves) == "codes"
+    if about and tests.keys() <= set(about.columns) and (areNumbers or not about.regression):
+        return about
+    regression = areNumbers and not _areCodes({leaf for leaf in leaves if type(leaf) is float})
+    columns, kinds = list(tests), list(map(_kindOfTests, tests.values()))
+    classes = [] if regression else list(dict.fromkeys(leaves))
+    return _About(columns, kinds, _UNNAMED, classes, regression, None, [*columns, _UNNAMED])
+
+
+# ---- One step ----
+
+
+_SIGNS: dict[str, Callable[[Cell, Any], bool]] = {  # what passes a test, in training and after
+    "<=": le, ">": gt, "in": lambda value, members: value in members,
+}  # fmt: skip
+
+
+def _findBranch(tests: Collection[Test], value: Cell) -> Test:
+    """Return the test that a value passes, or None if it is missing or passes none."""
+    if value is None or (type(value) not in _PLAIN and (value := _plain(value)) is None):
+        return None
+    if value in tests:
+        return value
+    for test in tests:
+        if type(test) is not tuple:
+            break
+        sign, bound = test
+        if type(bound) is str:
+            value, bound = _asTime(value), _asTime(bound)
+        if _SIGNS[sign](value, bound):
+            return test
+    return None
+
+
+def _findStandIn(branches: Branches, labels: Labels, row: Row) -> tuple[int, Hashable, Cell] | None:
+    """Return (branch number, feature, value) for the first surrogate that can place a row."""
+    for feature, routes, _ in _surrogates(branches):
+        if feature in labels and (value := _plain(row[labels.index(feature)])) is not None:
+            with suppress(TypeError):
+                if (test := _findBranch(routes, value)) is not None:
+                    return routes[test], feature, value
+            if (kind := _kindOfTests(routes)) in ("numeric", "date"):
+                _checkKind(feature, value, kind)
+    return None
+
+
+def _checkKind(feature: Hashable, value: Cell, kind: str) -> None:
+    """Refuse a value that found no branch because it is of the wrong kind, not merely new."""
+    if not _isValue(value) or kind not in ("mixed", _kindOf([value])):
+        words = {"text": "text", "boolean": "True or False", "date": "a date, such as 2024-12-31"}
+        expected = "a value" if kind == "mixed" else words.get(kind, "a number")
+        raise DTreeError(f"{_brief(feature)}: expected {expected}, got {_brief(value)}")
+
+
+def _refuseStep(tree: Tree, labels: Labels, row: Row) -> NoReturn:
+    """Say why the top of a tree could not be applied to a row."""
+    feature, branches = _top(tree)
+    _checkTests(feature, branches)
+    if feature in labels:
+        _checkKind(feature, _plain(row[labels.index(feature)]), _kindOfTests(branches))
+    raise DTreeError(
+        f"the tree tests {_brief(feature)}, which is not in {_brief(labels)}"
+    ) from None
+
+
+def _checkUnseen(tree: Tree, labels: Labels, row: Row, about: _About | None) -> None:
+    """Refuse a value that has no branch through a slip."""
+    feature, branches = _top(tree)
+    value = _plain(row[labels.index(feature)])
+    if not about or feature not in about.columns:
+        _checkTests(feature, branches)
+        return _checkKind(feature, value, _kindOfTests(branches))
+    axis = about.columns.index(feature)
+    if 0 <= len(row) - len(about.columns) <= 1 and _findBranch(branches, row[axis]) is not None:
+        raise DTreeError(
+            f"{_brief(feature)} has no branch {_brief(value)}: the row seems to be in the "
+            f"table's order, {_brief(about.columns)}, but the labels are {_brief(labels)}"
+        )
+    _checkKind(feature, value, about.kinds[axis])
+
+
+# ---- A whole row ----
+
+
+# A row walks one leg, unless a missing value sends it several ways. A leg is (how much of the row
+# comes this way, its steps, the training rows where it ends or None where it forks).
+_Leg = tuple[float, list[_Step], Optional[_Summary]]
+
+
+def _walk(
+    tree: Tree,
+    labels: Labels,
+    row: Row,
+    about: _About | None = None,
+    counted: Counted | None = None,
+) -> list[_Leg]:
+    """Return each leg of a row's walk, from the top down."""
+    about, counted = about or _remembered(tree), {} if counted is None else counted
+    legs: list[_Leg] = []
+
+    def follow(subtree: Tree, share: float, steps: list[_Step]) -> None:
+        stop = _descend(subtree, labels, row, steps)
+        if isinstance(stop, dict):
+            [(feature, branches)], test = stop.items(), None
+        else:
+            feature, branches, test = steps[-1] if steps else (None, {}, ())
+        if (summaries := counted.get(id(branches))) is None:
+            summaries = counted[id(branches)] = _summaries(branches)
+        if test is not None:
+            legs.append((share, steps, summaries.get(test) or _voteOfLeaves(stop)))
+        elif _plain(row[labels.index(feature)]) is not None:
+            _checkUnseen(stop, labels, row, about)
+            steps.append((feature, branches, None))
+            legs.append((share, steps, branches.total if summaries else _voteOfLeaves(stop)))
+        else:
+            legs.append((share, steps, None))
+            for test, part in _waysWithout(branches, summaries, labels, row):
+                follow(branches[test], share * part, [(feature, branches, test)])
+
+    follow(tree, 1.0, [])
+    return legs
+
+
+def _waysWithout(
+    branches: Branches, summaries: dict[Test, _Summary], labels: Labels, row: Row
+) -> list[tuple[Test, float]]:
+    """Return how much of a row that lacks the value goes down each branch."""
+    if not summaries:
+        total = sum(map(getNumLeafs, branches.values()))
+        return [(test, getNumLeafs(subtree) / total) for test, subtree in branches.items()]
+    if branches.surrogates is None:
+        return [(test, summary.size / branches.total.size) for test, summary in summaries.items()]
+    standIn = _findStandIn(branches, labels, row)
+    larger = max(summaries, key=lambda test: summaries[test].size)
+    return [(list(summaries)[standIn[0]] if standIn else larger, 1.0)]
+
+
+def _voteOfLeaves(tree: Tree) -> _Summary:
+    """With no training counts, each leaf votes once."""
+    leaves = _leaves(tree)
+    return _Summary(majorityCnt(leaves), len(leaves), 0.0, _countClasses(leaves))
+
+
+def _outcome(tree: Tree, legs: list[_Leg]) -> _Summary:
+    """Return the training rows where a walk ends, mixed by its shares if it ends in several."""
+    ends = [(share, end) for share, _, end in legs if end]
+    if len(ends) == 1:
+        return ends[0][1]
+    root = getattr(_top(tree)[1], "total", None)
+    votes = dict.fromkeys(root.counts if root else (), 0.0)  # The table's order settles a tie.
+    for share, end in ends:
+        for label, count in (end.counts or {end.answer: end.size}).items():
+            votes[label] = votes.get(label, 0.0) + share * count / end.size
+    return _Summary(majorityCnt([Share(*vote) for vote in votes.items()]), 1.0, 0.0, votes)
+
+
+def _hasCounts(legs: list[_Leg]) -> bool:
+    steps = [step for _, steps, _ in legs for step in steps]
+    return bool(steps) and all(_summaries(branches) for _, branches, _ in steps)
+
+
+def classifyProba(tree: Tree, labels: Labels, testVec: Row) -> dict[Cell, float]:
+    """Return each class's share of the training rows where this row ends up.
+
+    >>> dataSet, labels = createDataSet()
+    >>> classifyProba(createTree(dataSet, labels), labels, [0, None, 0, 0])
+    {'no': 0.6666666666666666, 'yes': 0.3333333333333333}
+    """
+    legs = _walk(tree, *_checkQuery(tree, labels, testVec))
+    if not _hasCounts(legs):
+        raise DTreeError("no probabilities: a lone leaf or a dict made by hand has no counts")
+    end, classes = _outcome(tree, legs), _top(tree)[1].total.counts
+    if not classes:
+        raise DTreeError("no probabilities: a regression tree has no classes")
+    return {label: end.counts.get(label, 0.0) / end.size for label in classes | end.counts}
+
+
+# ---- Many rows ----
+
+
+def classifyAll(tree: Tree, labels: Labels, rows: Iterable[Row]) -> list[Cell]:
+    """Return classify's answer for each row.
+
+    >>> dataSet, labels = createDataSet()
+    >>> classifyAll(createTree(dataSet, labels), labels, dataSet[:3])
+    ['no', 'no', 'yes']
+    """
+    labels = _checkLabels(labels)
+    queries = _Data(rows).features(labels, tree)
+    for number, row in enumerate(queries if len(set(map(len, queries))) > 1 else queries[:1], 1):
+        _within(f"row {number}", _checkQuery, tree, labels, row)
+    return [end.answer for end in _outcomes(tree, labels, queries)]
+
+
+def _outcomes(
+    tree: Tree, labels: Labels, rows: DataSet, about: _About | None = None,
+    unseen: Unseen | None = None,
+) -> list[_Summary]:  # fmt: skip
+    """Return each row's _outcome, and add to `unseen` any (feature, value) that has no branch."""
+    if not _top(tree)[1]:
+        summary = about.summary if about else None
+        return [summary._replace(answer=tree) if summary else _voteOfLeaves(tree)] * len(rows)
+    counted, ends = Counted(), list[_Summary]()
+    root = _index(tree, _places(labels), counted)
+    for row in rows:
+        node = root
+        try:
+            while type(node) is tuple:
+                axis, ways = node
+                node = ways[_findBranch(ways, row[axis])]
+        except (KeyError, TypeError, ValueError):  # The walk knows what to do, or what is wrong.
+            legs = _within(f"row {len(ends) + 1}", _walk, tree, labels, row, about, counted)
+            node = _outcome(tree, legs)
+            if unseen is not None:
+                stuck = [steps[-1][0] for _, steps, end in legs if end and steps[-1][2] is None]
+                unseen += [(feature, row[labels.index(feature)]) for feature in stuck[:1]]
+        ends.append(node)
+    return ends
+
+
+def _index(tree: Tree, axes: dict[Hashable, int], counted: Counted) -> Any:
+    """Return the tree as (column, {test or value: subtree}), so that no step has to search."""
+    feature, branches = _top(tree)
+    ways, summaries = {}, counted.setdefault(id(branches), _summaries(branches))
+    for test, subtree in branches.items():
+        if isinstance(subtree, dict):
+            ways[test] = _index(subtree, axes, counted)
+        else:
+            ways[test] = summaries.get(test) or _voteOfLeaves(subtree)
+    for test in reversed(branches):  # The first subset to hold a value wins it.
+        if type(test) is tuple and test[0] == "in":
+            ways.update(dict.fromkeys(test[1], ways.pop(test)))
+    return axes.get(feature), ways
 
 
 # ======================================================================================
-# 3. Setting up
+# 4. The checks at the door
 # ======================================================================================
 
 
-class _Algorithm(NamedTuple):
+class _Column(NamedTuple):
+    """What is known of one feature from the whole table."""
+
+    kind: str  # 'numeric', 'date', or one of _kindOf's answers
+    isMeasured: bool
+    hasGaps: bool
+    values: Any  # measurements in a sorted list, or {category: its place in the table}
+    isMany: bool = False  # It has so many categories that C4.5 distrusts its gain.
+
+
+class _Rules(NamedTuple):
+    """The settled options, and a few facts about the whole table."""
+
+    algorithm: str
     criterion: str
-    prune: str
-    minLeaf: int
-    binary: bool  # two subsets and surrogates, not a branch a value and fractional rows
-    quinlan: bool  # C4.5's shortlist, thresholds and collapsing
+    prune: str = "none"
+    isBinary: bool = False  # two subsets and surrogates, not a branch a value and pieces of rows
+    isQuinlan: bool = False  # C4.5's shortlist, thresholds and collapsing
+    minLeaf: int = 0
+    minPiece: float = 1e-9  # the lightest piece that a missing value may cut off a row
+    confidence: float = 0.25
+    regression: bool = False
+    maxDepth: int = _MAX_DEPTH
+    minSplit: int = 2
+    minGain: float = 0.0
+    minError: float = 0.0  # the least weight outside the majority that is worth a split
+    surrogates: int = 0
+    alpha: float | None = None
+    seed: int = 0
+    classes: Mapping[Cell, int] = {}  # each with its place in the table
+    columns: tuple[_Column, ...] = ()
+
+    def without(self, axis: int) -> _Rules:
+        return _Rules(*self[:-1], self.columns[:axis] + self.columns[axis + 1 :])
 
 
 _ALGORITHMS = {
-    "ID3": _Algorithm("gain", "none", minLeaf=0, binary=False, quinlan=False),
-    "C4.5": _Algorithm("ratio", "error-based", minLeaf=2, binary=False, quinlan=True),
-    "CART": _Algorithm("gini", "none", minLeaf=1, binary=True, quinlan=False),
+    "ID3": _Rules("ID3", "gain"),
+    "C4.5": _Rules("C4.5", "ratio", "error-based", isQuinlan=True, minLeaf=2),
+    "CART": _Rules("CART", "gini", isBinary=True),
+    "hybrid": _Rules("hybrid", "gain", "error-based", isBinary=True, confidence=0.02),
 }
 
 
-class _Options(NamedTuple):
-    """createTree's options. None stands for a default that depends on the rest."""
-
-    algorithm: Any = None
-    criterion: Any = None
-    regression: Any = None
-    categorical: Any = ()
-    numeric: Any = ()
-    maxDepth: Any = _MAX_DEPTH
-    minSplit: Any = 2
-    minLeaf: Any = None
-    minGain: Any = 0.0
-    surrogates: Any = None
-    prune: Any = None
-    confidence: Any = None
-    validation: Any = None
-    alpha: Any = None
-    seed: Any = 0
-
+# ---- The options ----
 
 _RANGES: dict[str, tuple[type, float, float]] = {
     "maxDepth": (int, 0, _MAX_DEPTH),
@@ -978,16 +1567,25 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "seed": (int, 0, sys.maxsize),
     "folds": (int, 2, sys.maxsize),
 }
-_PRUNED_BY = {
-    "validation": "reduced-error",
-    "alpha": "cost-complexity",
-    "confidence": "error-based",
-}
+_OPTIONS = (
+    "algorithm", "criterion", "regression", "categorical", "numeric", "maxDepth", "minSplit",
+    "minLeaf", "minGain", "surrogates", "weights", "classWeight", "prune", "confidence",
+    "validation", "alpha", "seed",
+)  # fmt: skip
+Options = dict[str, Any]
+
+
+def _checkOptions(options: Options) -> Options:
+    if unknown := options.keys() - set(_OPTIONS):
+        raise DTreeError(f"no option {min(unknown)!r}; expected one of {', '.join(_OPTIONS)}")
+    return {name: _checkOption(name, value) for name, value in options.items() if value is not None}
 
 
 def _checkOption(name: str, value: Any) -> Any:
     """Return the option's value in its standard form."""
-    tables: dict[str, Any] = {"algorithm": _ALGORITHMS, "criterion": _CRITERIA, "prune": _PRUNERS}
+    tables: dict[str, Iterable[str]] = {
+        "algorithm": _ALGORITHMS, "criterion": _CRITERIA, "prune": _PRUNERS,
+    }  # fmt: skip
     if name in tables:
         for choice in tables[name]:
             if str(value).lower() == choice.lower():
@@ -999,60 +1597,72 @@ def _checkOption(name: str, value: Any) -> Any:
             limits = f"from {low}" + (f" to {high}" if high < sys.maxsize else " up")
             what = "a whole number" if kind is int else "a number"
             raise DTreeError(f"{name}: expected {what} {limits}, got {_brief(value)}")
-    elif name == "regression" and value not in (True, False):
-        raise DTreeError(f"regression: expected True or False, got {_brief(value)}")
-    elif name in ("categorical", "numeric"):
-        return _asList(value)
-    return value
+    elif name == "regression":
+        if value not in (True, False):
+            raise DTreeError(f"regression: expected True or False, got {_brief(value)}")
+        return bool(value)
+    elif name == "weights":
+        return [_checkWeight(w, f"row {n}") for n, w in enumerate(_asSequence(value, name), 1)]
+    elif name == "classWeight" and not (isinstance(value, str) and value == "balanced"):
+        if not hasattr(value, "items"):
+            raise DTreeError(f"classWeight: expected 'balanced' or a dict, got {_brief(value)}")
+        return {_plain(k): _checkWeight(w, f"class {_brief(k)}") for k, w in value.items()}
+    return _asList(value) if name in ("categorical", "numeric") else value
 
 
-def _settle(given: dict[str, Any], targets: list[Any]) -> _Options:
-    """Return the options with every default filled in."""
-    if unknown := given.keys() - _Options._fields:
-        raise DTreeError(
-            f"no option {min(unknown)!r}; expected one of {', '.join(_Options._fields)}"
-        )
-    chosen = {name: _checkOption(name, value) for name, value in given.items() if value is not None}
+def _checkWeight(weight: Cell, whose: str) -> float:
+    if not isinstance(number := _plain(weight), (int, float)) or not 0 <= number <= 1e100:
+        raise DTreeError(f"{whose}: expected a weight from 0 to 1e100, got {_brief(weight)}")
+    return float(number)
+
+
+def _settle(options: Options, targets: list[Cell]) -> _Rules:
+    """Return the algorithm's row of rules, overruled by the options."""
+    chosen = {name: value for name, value in options.items() if name in _Rules._fields}
     if "regression" not in chosen:
-        mayRegress = chosen.get("algorithm", "CART") == "CART"
+        mayRegress = _ALGORITHMS[chosen.get("algorithm", "CART")].isBinary
         isAsked = chosen.get("criterion") == "variance"
         chosen["regression"] = mayRegress and (isAsked or _areMeasurements(targets))
-    algorithm = _ALGORITHMS[
-        chosen.setdefault("algorithm", "CART" if chosen["regression"] else "ID3")
-    ]
-    implied = [_PRUNED_BY[name] for name in ("validation", "alpha") if name in chosen]
-    chosen.setdefault("prune", implied[0] if implied else algorithm.prune)
-    chosen.setdefault("criterion", "variance" if chosen["regression"] else algorithm.criterion)
-    chosen.setdefault("minLeaf", algorithm.minLeaf)
-    options = _Options(**chosen)
-    _checkCombination(options)
-    return options
+    if chosen["regression"]:
+        _checkMeasurements(targets)
+        chosen = {"algorithm": "CART", "criterion": "variance", **chosen}
+    if "validation" in options or "alpha" in options:
+        chosen.setdefault("prune", "cost-complexity" if "alpha" in options else "reduced-error")
+    rules = _ALGORITHMS[chosen.get("algorithm", "ID3")]._replace(**chosen)
+    _checkCombination(rules, options)
+    return rules
 
 
-def _checkCombination(options: _Options) -> None:
-    algorithm, criterion, prune = options.algorithm, options.criterion, options.prune
-    if options.regression and algorithm != "CART":
-        raise DTreeError(f"regression needs algorithm CART, not {algorithm}")
-    if algorithm not in (allowed := _CRITERIA[criterion].algorithms):
+def _checkCombination(rules: _Rules, options: Options) -> None:
+    algorithm, criterion, prune = rules.algorithm, rules.criterion, rules.prune
+    task = "the last column is a measurement" if rules.regression else "these are classes"
+    misfit = f"does not fit: {task} (see the regression option)"
+    if rules.regression and algorithm != "CART":
+        raise DTreeError(f"algorithm {algorithm} {misfit}, which needs CART")
+    if algorithm not in (allowed := _CRITERIA[criterion][1]):
         raise DTreeError(f"criterion {criterion} needs {' or '.join(allowed)}, not {algorithm}")
-    if options.regression != (criterion == "variance"):
-        task = "the last column is a measurement" if options.regression else "these are classes"
-        raise DTreeError(f"criterion {criterion} does not fit: {task} (see the regression option)")
-    if options.regression and not _PRUNERS[prune].regresses:
-        raise DTreeError(f"{prune} pruning counts wrong classes, so it cannot prune a regression")
-    if options.surrogates is not None and algorithm != "CART":
-        raise DTreeError(f"surrogates need algorithm CART, not {algorithm}")
-    for name, method in _PRUNED_BY.items():
-        if getattr(options, name) is not None and prune != method:
-            raise DTreeError(f"{name} is for {method} pruning, but prune is {prune}")
+    if rules.regression != (criterion == "variance"):
+        raise DTreeError(f"criterion {criterion} {misfit}")
+    if rules.regression and not _PRUNERS[prune].regresses:
+        raise DTreeError(f"{prune} pruning counts classes, so it {misfit}")
+    if rules.regression and "classWeight" in options:
+        raise DTreeError(f"classWeight {misfit}")
+    if "surrogates" in options and not rules.isBinary:
+        raise DTreeError(f"surrogates need algorithm CART or hybrid, not {algorithm}")
+    for name in ("confidence", "validation", "alpha"):
+        methods = [method for method, pruner in _PRUNERS.items() if pruner.option == name]
+        if name in options and prune not in methods:
+            raise DTreeError(f"{name} is for {' or '.join(methods)} pruning, but prune is {prune}")
+    if prune == "entropy" and rules.alpha is None:
+        raise DTreeError("entropy pruning needs alpha, the price of a leaf in bits")
 
 
-def _areMeasurements(targets: list[Any]) -> bool:
+def _areMeasurements(targets: Sequence[Cell]) -> bool:
     """Tell a last column of measurements from one of classes."""
     values = set(targets)
-    if not set(map(type, values)) <= {int, float}:
+    if _kindOf(values) != "codes":
         return False
-    if any(value % 1 for value in values):
+    if not _areWhole(values):
         return True
     few, rows = len(values), len(targets)
     # A few recurring values are classes. So might be a run from 0 or 1, or much-repeated values.
@@ -1066,43 +1676,277 @@ def _areMeasurements(targets: list[Any]) -> bool:
     return True
 
 
-def _areCodes(values: Collection[Any]) -> bool:
+def _areWhole(values: Iterable[Cell]) -> bool:
+    """Tell whether there is neither a fraction nor a date among some cells."""
+    cells = map(_plain, values)
+    return not any(isinstance(x, date) or (isinstance(x, float) and x % 1) for x in cells)
+
+
+def _areCodes(values: Collection[Cell]) -> bool:
     return len(values) < 20 and all(value in range(-9, 10) for value in values)
 
 
 # ---- The table ----
 
-_PLAIN, _LISTS = {str, int, float, bool}, {list, tuple}
-_GAP = "\0"  # the code of a missing category
+_UNNAMED = "class"  # what the last column is called when nothing names it
 
 
-class _Column:
-    """One feature. Numbers stay as they are; each category becomes a one-character code."""
+class _Source(NamedTuple):
+    """How a file was read."""
 
-    def __init__(self, axis: int, name: Any, rows: DataSet, options: _Options) -> None:
-        self.axis, self.name = axis, name
-        self.lanes: slice | None = None
-        cells, distinct = _readColumn(rows, axis, f"feature {_brief(name)}")
-        self.hasGaps = distinct.pop(None, True) is None
-        self.kind = _kindOfFeature(name, distinct, options)
-        self.values: dict[str, Any] = {}
-        if self.kind != "numeric":
-            if len(distinct) > 1_000_000:
-                raise DTreeError(f"feature {_brief(name)} has over 1,000,000 categories")
-            self.values = {chr(code): value for code, value in enumerate(distinct, 1)}
-        self.codes = {None: _GAP, **{value: code for code, value in self.values.items()}}
-        self.cells: Sequence[Any] = cells
-        if self.kind != "numeric":
-            self.cells = "".join(map(self.codes.__getitem__, cells))
-
-    @cached_property
-    def ordered(self) -> list[float]:
-        return sorted(set(self.cells) - {None})
+    target: Hashable
+    layout: list[Hashable]
+    reading: _Reading
+    notes: list[str]  # the reader's decisions, for the summary
 
 
-def _readColumn(rows: DataSet, axis: int, where: str) -> tuple[list[Any], dict[Any, None]]:
+class _Labels(list[Any]):
+    """The labels of a loaded table."""
+
+    source: _Source
+
+
+class _Table(NamedTuple):
+    """createTree's arguments, made plain."""
+
+    rows: Rows  # those that have a class and some weight
+    dataSet: Rows  # the same, with any weights in the class cells
+    labels: list[Hashable]
+    options: Options
+    rules: _Rules
+    about: _About
+    validation: Rows | None
+
+
+def _checkTable(dataSet: DataSet, labels: Labels, given: Options) -> _Table:
+    names, options, data = _checkLabels(labels), _checkOptions(given), _Data(dataSet)
+    rows, target = data.labelled(names)
+    if target in data.categorical:
+        options.setdefault("regression", options.get("criterion") == "variance")
+    declared = data.categorical.intersection(names).difference(options.get("numeric", ()))
+    options["categorical"] = [*options.get("categorical", ()), *declared]
+    rows = _rowsThatCount(rows, options)
+    rows, rules = _withFacts(rows, names, _settle(options, [row[-1] for row in rows]), options)
+    weighted, factors = _weigh(rows, options)
+    source = getattr(labels, "source", None)
+    if not source or not set(names) <= set(source.layout):
+        source = _Source(target, [*names, target], _Reading(), [])
+    plain = _summaryOf(rows, rules)
+    summary = plain if weighted is rows else _summaryOf(weighted, rules)
+    about = _About(
+        names, [column.kind for column in rules.columns], source.target, list(rules.classes),
+        rules.regression, summary, source.layout, source.reading, rules.criterion, plain.answer,
+    )  # fmt: skip
+    if (validation := options.get("validation")) is not None:
+        validation = _within("validation", _checkValidation, validation, about, factors)
+    return _Table(rows, weighted, names, options, rules, about, validation)
+
+
+def _asInTheBook(dataSet: DataSet, criterion: str, axis: int | None = None) -> tuple[Rows, _Rules]:
+    """Return plain rows, with one feature or all, and rules by which whole numbers are values."""
+    data = _Data(dataSet)
+    labels = data.names[:-1] or list(range(len(data.rows[0]) - 1 if data.rows else 0))
+    rows = _rowsThatCount(data.labelled(labels)[0], {})
+    if axis is not None:
+        labels, rows = [labels[_checkAxis(axis, len(labels))]], [[r[axis], r[-1]] for r in rows]
+    columns = zip(labels, zip(*rows))
+    whole = [name for name, cells in columns if name in data.categorical or _areWhole(cells)]
+    rules = _ALGORITHMS["ID3"]._replace(criterion=criterion)
+    return _withFacts(rows, labels, rules, {"categorical": whole})
+
+
+def _withFacts(rows: Rows, labels: Labels, rules: _Rules, options: Options) -> tuple[Rows, _Rules]:
+    """Return the rows with plain cells, and the rules with the table's classes and columns."""
+    categorical, numeric = options["categorical"], options.get("numeric", ())
+    for name in [*categorical, *numeric]:
+        if name not in labels:
+            raise DTreeError(f"no feature {_brief(name)} among {_brief(labels)}")
+        if name in categorical and name in numeric:
+            raise DTreeError(f"feature {_brief(name)} cannot be both categorical and numeric")
+    *given, classList = zip(*rows)
+    isMeasured = dict.fromkeys(categorical, False) | dict.fromkeys(numeric, True)
+    checked = [_checkColumn(c, n, isMeasured.get(n), rules) for c, n in zip(given, labels)]
+    if any(cells is not old for (cells, _), old in zip(checked, given)):
+        rows = list(map(list, zip(*[cells for cells, _ in checked], classList)))
+    many = [not c.isMeasured and len(c.values) >= 0.3 * len(rows) - _CRUMB for _, c in checked]
+    columns = tuple(c._replace(isMany=m and not all(many)) for (_, c), m in zip(checked, many))
+    if any(column.hasGaps for column in columns) and rules.isBinary:
+        rules = rules._replace(surrogates=options.get("surrogates", 5))
+    elif any(column.hasGaps for column in columns) and not rules.isQuinlan:
+        # ID3 has no minLeaf to stop it chasing crumbs. These limits spare a textbook's table.
+        rules = rules._replace(
+            minError=min(1, len(rows) / 100), minPiece=min(0.1, len(rows) / 20_000)
+        )
+    classes = () if rules.regression else dict.fromkeys(classList)
+    return rows, rules._replace(classes=_places(classes), columns=columns)
+
+
+def _checkColumn(
+    cells: Row, name: Hashable, isMeasured: bool | None, rules: _Rules
+) -> tuple[Row, _Column]:
+    """Return a feature's plain cells, and its kind: as asked, or else as its values show."""
+    cells, values = _plainCells(cells, f"feature {_brief(name)}")
+    hasGaps, kind, types = values.pop(None, True) is None, _kindOf(values), set(map(type, values))
+    if isMeasured is None:
+        areCodes = rules.algorithm == "ID3" and kind == "codes" and _areCodes(values)
+        isMeasured = bool(types & {int, float, date, datetime}) and not areCodes
+    if not isMeasured:
+        if (
+            kind == "text"
+            and len(cells) > 999
+            and len(set(map(id, cells[:99]))) > len(set(cells[:99]))
+        ):
+            cells = list(map(dict(zip(values, values)).get, cells))  # Shared text counts faster.
+        return cells, _Column(kind, False, hasGaps, _places(values))
+    areDates = bool(types & {date, datetime})
+    for value in values if kind != "codes" else ():
+        if not isinstance(value, date if areDates else (int, float)):
+            raise DTreeError(
+                f"feature {_brief(name)}: expected {'dates' if areDates else 'numbers'}, got "
+                f"{_brief(value)}; write None for a missing value, or name it in categorical="
+            )
+    if areDates:
+        cells = list(map(cache(_asTime), cells))
+        return cells, _Column("date", True, hasGaps, sorted(set(cells) - {None}))
+    return cells, _Column("numeric", True, hasGaps, sorted(values))
+
+
+def _checkMeasurements(answers: Iterable[Cell]) -> None:
+    for answer in answers:
+        if not isinstance(answer, (int, float)) or abs(answer) > 1e100:  # They get squared.
+            raise DTreeError(f"regression: expected targets up to 1e100, got {_brief(answer)}")
+
+
+def _checkValidation(dataSet: DataSet, about: _About, factors: Mapping[Cell, float]) -> Rows:
+    rows = _rowsThatCount(_Data(dataSet).labelled(about.columns, about.target)[0], {})
+    _checkAnswers(about, [row[-1] for row in rows])
+    return [[*row[:-1], Share(row[-1], factors.get(row[-1], 1.0))] for row in rows]
+
+
+def _checkAnswers(about: _About, actual: list[Cell]) -> None:
+    """Refuse classes that are the tree's under another spelling: they would all count as wrong."""
+    if about.regression:
+        return _checkMeasurements(actual)
+    ours, theirs = dict.fromkeys(about.classes), dict.fromkeys(actual)
+    spellings = {_spelling(label) for label in ours if label not in theirs}
+    isMisspelt = any(_spelling(label) in spellings for label in theirs if label not in ours)
+    if isMisspelt or (len(ours) > 1 and ours.keys().isdisjoint(theirs)):
+        raise DTreeError(f"the classes {_brief([*theirs])} are not the tree's, {_brief([*ours])}")
+
+
+def _spelling(value: Cell) -> str:
+    """Return text without what a slip of typing changes: case, width, spacing, a last dot."""
+    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。")
+
+
+def _finish(tree: Tree, table: _Table, featLabels: list[Any] | None) -> None:
+    """Give a pruned tree what it must remember of the table, and fill `featLabels`."""
+    if not isinstance(featLabels, (list, type(None))):
+        raise DTreeError(f"featLabels: expected a list to fill, got {_brief(featLabels)}")
+    columns = dict(zip(table.labels, table.rules.columns))
+    for feature, branches in _forks(tree):
+        _surrogates(branches)  # A search that is still put off would hold on to the rows.
+        if columns[feature].kind == "numeric":
+            branches.shown = _shortTest(columns[feature], next(iter(branches)))[1]
+        if featLabels is not None and feature not in featLabels:
+            featLabels.append(feature)
+    if isinstance(tree, dict):
+        _top(tree)[1].about = table.about
+
+
+def _shortTest(column: _Column, test: Test) -> Test:
+    """Return a threshold in as few digits, from six up, as divide the table the same way."""
+    if column.kind == "numeric" and isinstance(threshold := test[1], float):
+        for digits in range(6, 17):
+            short = float(f"{threshold:.{digits}g}")
+            if bisect_right(column.values, short) == bisect_right(column.values, threshold):
+                return test[0], short
+    return test
+
+
+# ---- Weights ----
+
+
+def _rowsThatCount(rows: Rows, options: Options) -> Rows:
+    """Return the rows that have a class and some weight, and cut the options down to them."""
+    keep: Iterable[Any] = [row[-1] is not None for row in rows]
+    if isinstance(factors := options.get("classWeight"), dict):
+        classes = dict.fromkeys(row[-1] for row in rows)
+        for label in factors.keys() - classes.keys():
+            raise DTreeError(f"classWeight: no class {_brief(label)} among {_brief([*classes])}")
+        keep = [isKept and factors.get(row[-1], 1) for isKept, row in zip(keep, rows)]
+        options["classWeight"] = {label: weight for label, weight in factors.items() if weight}
+    if (weights := options.get("weights")) is not None:
+        if len(weights) != len(rows):
+            raise DTreeError(f"weights: expected {len(rows)}, one a row, got {len(weights)}")
+        keep = [isKept and weight for isKept, weight in zip(keep, weights)]
+        options["weights"] = list(compress(weights, keep))
+    if not any(keep):
+        raise DTreeError("dataSet: every row lacks a class in the last column, or weighs nothing")
+    return list(compress(rows, keep))
+
+
+def _weigh(rows: Rows, options: Options) -> tuple[Rows, dict[Cell, float]]:
+    """Return the rows with their weights, scaled to average 1, and the factor for each class."""
+    factors, given = options.get("classWeight", {}), options.get("weights", repeat(1.0))
+    if factors == "balanced":
+        factors = {label: 1 / n for label, n in Counter([row[-1] for row in rows]).items()}
+        factors = {label: len(rows) / len(factors) * share for label, share in factors.items()}
+    weights = [weight * factors.get(row[-1], 1.0) for row, weight in zip(rows, given)]
+    if len(set(weights)) == 1:
+        return rows, factors
+    mean = fsum(weights) / len(rows)
+    return [[*row[:-1], Share(row[-1], w / mean)] for row, w in zip(rows, weights)], factors
+
+
+# ---- Cells ----
+
+_PLAIN = {str, int, float, bool}
+
+
+def _plain(value: Cell) -> Cell:
+    """Return the scalars of NumPy, pandas and decimal as Python's own, and NaN or NaT as None."""
+    if value is not None and type(value) not in _PLAIN:
+        if (name := type(value).__name__) in ("NAType", "NaTType"):
+            return None
+        if isinstance(value, datetime):
+            return datetime.combine(value, value.timetz())
+        if hasattr(value, "tolist"):  # In nanoseconds, a time would become a bare number.
+            value = (value.astype("M8[us]") if name == "datetime64" else value).tolist()
+        elif hasattr(value, "as_integer_ratio") and not isinstance(value, int):
+            value = float(value)
+    return None if isinstance(value, float) and value != value else value
+
+
+def _asTime(value: Cell) -> datetime | None:
+    """Return a date or its ISO text as a datetime, in UTC if it has a zone, or else None."""
+    if not isinstance(value, datetime):
+        try:
+            text = value.isoformat() if isinstance(value, date) else value.replace("Z", "+00:00")
+            value = datetime.fromisoformat(text)
+        except (AttributeError, TypeError, ValueError):
+            return None
+    moment: datetime = value
+    return moment.astimezone(timezone.utc).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+def _isValue(value: Cell) -> bool:
+    """Tell whether something can be a category, a measurement or a leaf."""
+    if isinstance(value, (int, float)):
+        return abs(value) <= sys.float_info.max
+    return not (value is None or value.__hash__ is None or isinstance(value, (tuple, frozenset)))
+
+
+def _kindOf(values: Iterable[Cell]) -> str:
+    """Return what some categories are: 'text', 'boolean', 'codes' (numbers) or 'mixed'."""
+    names = {str: "text", bool: "boolean", int: "codes", float: "codes"}
+    kinds = {names.get(kind, "mixed") for kind in set(map(type, values))} or {"text"}
+    return kinds.pop() if len(kinds) == 1 else "mixed"
+
+
+def _plainCells(cells: Row, where: str) -> tuple[Row, dict[Cell, None]]:
     """Return a column as plain values, and its distinct values in order of appearance."""
-    cells = list(map(itemgetter(axis), rows))
     with suppress(TypeError, OverflowError):  # Most columns need no work cell by cell.
         distinct = dict.fromkeys(cells)
         values = distinct.keys() - {None} if None in distinct else distinct
@@ -1112,144 +1956,163 @@ def _readColumn(rows: DataSet, axis: int, where: str) -> tuple[list[Any], dict[A
     cells = list(map(_plain, cells))
     for number, cell in enumerate(cells, 1):
         if cell is not None and not _isValue(cell):
-            expected = "text, a finite number or None"
+            expected = "text, a finite number, a date or None"
             raise DTreeError(f"row {number}, {where}: expected {expected}, got {_brief(cell)}")
     return cells, dict.fromkeys(cells)
 
 
-def _plain(value: Any) -> Any:
-    """Return NumPy's scalars and other numbers as Python's own, and NaN as None."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    elif hasattr(value, "as_integer_ratio") and not isinstance(value, int):  # such as a Decimal
-        value = float(value)
-    isGap = value != value if isinstance(value, float) else type(value).__name__ == "NAType"
-    return None if isGap else value
+# ---- Rows, by position or by name ----
 
 
-def _isValue(value: Any) -> bool:
-    """Tell whether something can be a category, a number to compare, or a leaf."""
-    if isinstance(value, (int, float)):
-        return abs(value) <= sys.float_info.max
-    return not (value is None or value.__hash__ is None or isinstance(value, (tuple, frozenset)))
+class _Data:
+    """Any kind of rows as lists, with the names that they carry."""
+
+    def __init__(self, data: Any) -> None:
+        isFrame = hasattr(type(data), "columns")  # of pandas or polars
+        self.names = _checkLabels(data.columns if isFrame else _fieldsOf(data, isRow=False))
+        self.shared = set(self.names)  # the names that every row has
+        pairs = zip(self.names, map(str, data.dtypes if isFrame else ()))
+        self.categorical = {name for name, kind in pairs if re.match("(?i)categor|enum", kind)}
+        if self.names:
+            columns = [_asSequence(data[name], name) for name in self.names]
+            self.rows: Rows = list(map(list, zip(*columns)))
+            return
+        self.rows = list(_asSequence(data, "dataSet"))
+        if not (types := set(map(type, self.rows))) <= {list, tuple}:
+            self.readRecords()
+        elif types != {list}:
+            self.rows = list(map(list, self.rows))
+        if getattr(getattr(data, "dtype", None), "kind", "") == "U":
+            cells = {cell for row in self.rows for cell in row[:-1]}
+            if any(re.fullmatch(r"-?(\d+\.\d+|[1-9]\d+)", cell) for cell in cells):
+                raise DTreeError("dataSet: NumPy has made text of its numbers; use dtype=object")
+
+    def readRecords(self) -> None:
+        fields = [tuple(_fieldsOf(row)) for row in self.rows]
+        self.names = _checkLabels(list(dict.fromkeys(chain(*dict.fromkeys(fields)))))
+        if type(self.rows[0]).__name__ == "Pandas" and self.names[0] == "Index":
+            del self.names[0]  # It is no column: itertuples() adds it.
+        self.shared, names = set(self.names).intersection(*set(fields)), tuple(self.names)
+        for i, (row, own) in enumerate(zip(self.rows, fields)):
+            cells = row.values() if isinstance(row, dict) else _asSequence(row, f"row {i + 1}")
+            self.rows[i] = list(cells if own == names else map(dict(zip(own, cells)).get, names))
+
+    def goesByName(self, labels: Labels, tree: Tree = None) -> bool:
+        """Tell whether the names match. To lack only some that are needed is an error."""
+        isRenamed = any(re.fullmatch(r"_\d+", str(name)) for name in self.names)
+        isRenamed = isRenamed and any(isinstance(name, str) for name in labels)
+        if set(labels).isdisjoint(self.names) and not isRenamed:
+            return False
+        if absent := [name for name in labels if name not in self.shared]:
+            hint = "; itertuples() renames columns, so pass the frame itself" if isRenamed else ""
+            for name in absent if tree is None else filter(_testsByFeature(tree).get, absent):
+                raise DTreeError(f"expected {_brief(name)} in every row of the data{hint}")
+        return True
+
+    def select(self, order: Labels) -> Rows:
+        if list(order) == self.names:
+            return self.rows
+        axes = list(map(_places(self.names).get, order))
+        return [[None if axis is None else row[axis] for axis in axes] for row in self.rows]
+
+    def features(self, labels: Labels, tree: Tree) -> Rows:
+        return self.select(labels) if self.goesByName(labels, tree) else self.rows
+
+    def labelled(
+        self, labels: Labels, target: Hashable = None, tree: Tree = None
+    ) -> tuple[Rows, Hashable]:
+        """Return rows with a cell for each label and then a plain class, and that class's name."""
+        rows, others = _checkWidths(self.rows), [name for name in self.names if name not in labels]
+        target = target if target in others else others[-1] if others else _UNNAMED
+        if self.goesByName(labels, tree):
+            if target not in self.shared or target in labels:
+                raise DTreeError(f"expected a class in every row, besides {_brief(labels)}")
+            rows = self.select([*labels, target])
+        elif self.names:  # Matched by position, its columns go by the labels from here on.
+            self.categorical = {
+                a for a, b in zip([*labels, _UNNAMED], self.names) if b in self.categorical
+            }
+            target = _UNNAMED
+        if not rows:
+            raise DTreeError("dataSet: expected rows with the class last, but it is empty")
+        if len(rows[0]) != len(labels) + 1:
+            expected = f"{len(rows[0]) - 1} labels, one for each column before the class"
+            raise DTreeError(f"expected {expected}, got {len(labels)}")
+        classes, _ = _plainCells(given := [row[-1] for row in rows], "class")
+        return rows if classes is given else [[*r[:-1], c] for r, c in zip(rows, classes)], target
 
 
-def _kindOf(values: Iterable[Any]) -> str:
-    """Return what some categories are: 'text', 'boolean', 'codes' (numbers) or 'mixed'."""
-    names = {str: "text", bool: "boolean", int: "codes", float: "codes"}
-    kinds = {names.get(kind, "mixed") for kind in set(map(type, values))} or {"text"}
-    return kinds.pop() if len(kinds) == 1 else "mixed"
+def _fieldsOf(data: Any, isRow: bool = True) -> Labels:
+    """Return the names in a named tuple, dict or Series, or in NumPy's records."""
+    if isRow and hasattr(type(data), "_fields"):
+        return list(data._fields)
+    if isRow and hasattr(type(data), "keys"):
+        return list(data.keys())
+    return getattr(getattr(data, "dtype", None), "names", None) or ()
 
 
-def _kindOfFeature(name: Any, values: Collection[Any], options: _Options) -> str:
-    kind = _kindOf(values)
-    if name in options.categorical:
-        return kind
-    if kind == "codes" and name not in options.numeric:
-        return kind if options.algorithm == "ID3" and _areCodes(values) else "numeric"
-    if name in options.numeric or (kind == "mixed" and {int, float} & set(map(type, values))):
-        for value in values:
-            if not isinstance(value, (int, float)):
-                raise DTreeError(
-                    f"feature {_brief(name)}: expected numbers, got {_brief(value)}; write None "
-                    "for a missing value, or name the feature in categorical="
-                )
-        return "numeric"
-    return kind
+class _Checked(list[Any]):
+    """Rows that need no second look."""
 
 
-class _Job:
-    """A checked table with its settled options: all that growing a tree needs."""
-
-    def __init__(self, dataSet: DataSet, labels: Labels, options: dict[str, Any]) -> None:
-        self.labels = _checkLabels(labels)
-        self.rows, self.answers = _labelledRows(dataSet, len(self.labels))
-        self.given, self.options = options, _settle(options, self.answers)
-        self.algorithm = _ALGORITHMS[self.options.algorithm]
-        self.criterion = _CRITERIA[self.options.criterion]
-        self.readTargets()
-        self.readFeatures()
-        self.source = labels if isinstance(labels, _Labels) else _Labels(self.labels)
-        self.tick: Callable[[], None] = lambda: None  # called at every node, to show progress
-        self.log: list[str] | None = None  # a list, if the work is to be explained
-
-    def readTargets(self) -> None:
-        if self.options.regression:
-            _checkMeasurements(self.answers)
-            self.classes, self.classNumbers = [], [0] * len(self.rows)
-        else:
-            self.classes = list(dict.fromkeys(self.answers))
-            numbers = {label: k for k, label in enumerate(self.classes)}
-            self.classNumbers = list(map(numbers.__getitem__, self.answers))
-
-    def readFeatures(self) -> None:
-        options = self.options
-        for name in chain(options.categorical, options.numeric):
-            if name not in self.labels:
-                raise DTreeError(f"no feature {_brief(name)} among {_brief(self.labels)}")
-            if name in options.categorical and name in options.numeric:
-                raise DTreeError(f"feature {_brief(name)} cannot be both categorical and numeric")
-        self.columns = [_Column(i, name, self.rows, options) for i, name in enumerate(self.labels)]
-        self.byName = {column.name: column for column in self.columns}
-        if self.algorithm.binary and options.surrogates is None:
-            hasGaps = any(column.hasGaps for column in self.columns)
-            self.options = options._replace(surrogates=5 if hasGaps else 0)
-        self.packed, self.width = _pack(self.columns, len(self.rows))
-
-    def root(self, rows: Iterable[int] | None = None) -> _Node:
-        byClass = defaultdict(list)
-        for row in range(len(self.rows)) if rows is None else rows:
-            byClass[self.classNumbers[row]].append(row)
-        return _Node(self, {(k, 1.0): group for k, group in byClass.items()})
-
-    def watch(self, node: _Node, best: _Split | None) -> None:
-        self.tick()
-        if self.log is not None:
-            self.log += _explainNode(node, best)
-
-    def note(self, line: str) -> None:
-        if self.log is not None:
-            self.log.append(line)
-
-    @cached_property
-    def summary(self) -> _Summary:
-        return self.root().summary
-
-    @cached_property
-    def about(self) -> _About:
-        kinds, source = [column.kind for column in self.columns], self.source
-        layout = source.layout or [*self.labels, source.target]
-        return _About(
-            self.labels, kinds, source.target, self.classes, bool(self.options.regression),
-            self.summary, layout, source.reading or _checkReading(),
-        )  # fmt: skip
+def _checkRows(dataSet: DataSet, axis: int | None = None) -> Rows:
+    """Return the data set as equally long lists, which have a column `axis` if that is given."""
+    if isinstance(dataSet, _Checked):
+        return dataSet
+    rows = _checkWidths(_Data(dataSet).rows)
+    if rows and axis is not None:
+        _checkAxis(axis, len(rows[0]))
+    return rows
 
 
-def _train(job: _Job) -> Tree:
-    """Grow and prune a tree, and give it what it must remember of the table."""
-    tree = _PRUNERS[job.options.prune].train(job)
-    for feature, branches, depth in _forks(tree):
-        branches.about = job.about if depth == 1 else None
-        if job.byName[feature].kind == "numeric":
-            branches.shown = _shortTest(job.byName[feature], next(iter(branches)))[1]
-    return tree
+def _checkWidths(rows: Rows) -> Rows:
+    if rows and set(map(len, rows)) != {width := len(rows[0]) or 1}:
+        number, row = next((n, row) for n, row in enumerate(rows, 1) if len(row) != width)
+        raise DTreeError(f"row {number}: expected {width} values as in row 1, got {len(row)}")
+    return rows
 
 
-# ---- Checking arguments ----
+def _checkQuery(tree: Tree, labels: Labels, testVec: Row) -> tuple[Labels, Row]:
+    """Return the labels, and a row that has a value for each and perhaps a class after them."""
+    if not isinstance(tree, dict):
+        _checkTree(tree)
+    if not isinstance(labels, list):
+        labels = _checkLabels(labels)
+    if type(testVec) is not list and type(testVec) is not tuple:
+        [testVec] = _Data([testVec]).features(labels, tree)
+    spare = len(testVec) - len(labels)
+    if spare == 1 and (about := _remembered(tree)) and len(testVec) == len(about.columns):
+        spare += bool(about.classes) and _plain(testVec[-1]) not in (None, *about.classes)
+    if spare not in (0, 1):  # That last cell was a feature, in a row of the whole table.
+        raise DTreeError(f"expected {len(labels)} values, for {_brief(labels)}; got {len(testVec)}")
+    return labels, testVec
 
 
-def _brief(value: Any) -> str:
-    """Return a repr short enough for a one-line message."""
-    text = " ".join(repr(value).split("\n"))
-    return text if len(text) <= 100 else text[:97] + "..."
+def _checkAxis(axis: int, columns: int) -> int:
+    if type(_plain(axis)) is not int or not 0 <= axis < columns:
+        raise DTreeError(f"axis: expected a column from 0 to {columns - 1}, got {_brief(axis)}")
+    return axis
 
 
-def _within(place: str, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call a function, and say where it was if it finds a mistake."""
-    try:
-        return function(*arguments)
-    except DTreeError as error:
-        raise DTreeError(f"{place}: {error}") from None
+def _checkLabels(labels: Labels) -> list[Hashable]:
+    names = [_plain(name) for name in _asSequence(labels, "labels")]
+    if not all(map(_isValue, names)):
+        raise DTreeError(f"labels: expected a name for each feature, got {_brief(names)}")
+    if len(set(names)) < len(names):
+        raise DTreeError(f"labels: {_brief(majorityCnt(names))} is repeated")
+    return names
+
+
+def _asSequence(value: Any, what: Hashable) -> Sequence[Any]:
+    if isinstance(value, (list, tuple)):
+        return value
+    if hasattr(value, "astype") and not hasattr(value, "keys") and value.dtype.kind in "MV":
+        return list(value)  # for _plain: tolist() would turn nanoseconds into bare numbers
+    if hasattr(value, "tolist") and isinstance(items := value.tolist(), (list, tuple)):
+        return items
+    if isinstance(value, (str, bytes, Mapping, set)) or not isinstance(value, Iterable):
+        raise DTreeError(f"{what}: expected a list, got {_brief(value)}")
+    return list(value)
 
 
 def _asList(value: Any) -> list[Any]:
@@ -1257,443 +2120,25 @@ def _asList(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def _asSequence(value: Any, what: str) -> Sequence[Any]:
-    if isinstance(value, (list, tuple)):
-        return value
-    value = value.to_numpy(object) if hasattr(value, "to_numpy") else value  # pandas
-    if hasattr(value, "tolist") and isinstance(items := value.tolist(), list):
-        return items
-    if isinstance(value, (str, bytes, dict, set)) or not isinstance(value, Iterable):
-        raise DTreeError(f"{what}: expected a list, got {_brief(value)}")
-    return list(value)
+# ---- Messages ----
 
 
-def _checkRows(dataSet: Any) -> DataSet:
-    """Return the data set as a list of equally long rows."""
-    rows = _asSequence(dataSet, "dataSet")
-    if not set(map(type, rows)) <= _LISTS:
-        rows = [_asSequence(row, f"row {number}") for number, row in enumerate(rows, 1)]
-    isText = getattr(getattr(dataSet, "dtype", None), "kind", "") == "U"
-    if isText and any(
-        re.fullmatch(r"-?(\d+\.\d+|[1-9]\d+)", cell) for row in rows for cell in row[:-1]
-    ):
-        raise DTreeError("dataSet: NumPy has turned its numbers into text; use dtype=object")
-    if not rows or not rows[0]:
-        raise DTreeError("dataSet: expected rows with the class last, but it is empty")
-    if len(set(map(len, rows))) > 1:
-        number, row = next((i, row) for i, row in enumerate(rows, 1) if len(row) != len(rows[0]))
-        raise DTreeError(
-            f"row {number}: expected {len(rows[0])} values as in row 1, got {len(row)}"
-        )
-    return rows
+def _brief(value: object) -> str:
+    """Return a repr short enough for a one-line message."""
+    text = " ".join(repr(value).split("\n"))
+    return text if len(text) <= 100 else text[:97] + "..."
 
 
-def _checkRow(testVec: Any, labels: Labels, about: _About | None) -> Row:
-    """Return a row that has a value for each label, and perhaps a class after them."""
-    row = _asSequence(testVec, "testVec")
-    spare = len(row) - len(labels)
-    if spare == 1 and about and about.classes and len(row) == len(about.columns):
-        spare += _plain(row[-1]) not in (None, *about.classes)  # It is a row of the whole table.
-    if not 0 <= spare <= 1:
-        raise DTreeError(f"expected {len(labels)} values, for {_brief(labels)}; got {len(row)}")
-    return row
-
-
-def _checkAxis(axis: int, columns: int) -> None:
-    if type(_plain(axis)) is not int or not 0 <= axis < columns:
-        raise DTreeError(f"axis: expected a column from 0 to {columns - 1}, got {_brief(axis)}")
-
-
-def _checkLabels(labels: Any) -> list[Any]:
-    names = [_plain(name) for name in _asSequence(labels, "labels")]
-    if not all(map(_isValue, names)):
-        raise DTreeError(f"labels: expected a name for each feature, got {_brief(names)}")
-    if len(set(names)) < len(names):
-        raise DTreeError(f"labels: {_brief(_vote(Counter(names)))} is repeated")
-    return names
-
-
-def _labelledRows(dataSet: Any, features: int) -> tuple[DataSet, list[Any]]:
-    """Return the rows that have a class, and those classes."""
-    rows = _checkRows(dataSet)
-    if len(rows[0]) != features + 1:
-        raise DTreeError(
-            f"expected {len(rows[0]) - 1} labels, one for each column before the class, "
-            f"got {features}"
-        )
-    answers, distinct = _readColumn(rows, -1, "class")
-    if None in distinct:
-        rows = [row for row, answer in zip(rows, answers) if answer is not None]
-        answers = [answer for answer in answers if answer is not None]
-    if not rows:
-        raise DTreeError("dataSet: expected a class in the last column, but all are missing")
-    return rows, answers
-
-
-def _checkMeasurements(answers: Iterable[Any]) -> None:
-    for answer in answers:
-        if not isinstance(answer, (int, float)) or abs(answer) > 1e100:  # They get squared.
-            raise DTreeError(f"regression: expected targets up to 1e100, got {_brief(answer)}")
-
-
-def _countClasses(classList: Any) -> Counter[Any]:
-    rows = list(zip(_asSequence(classList, "classList")))
-    if not rows:
-        raise DTreeError("classList: expected at least one class, but it is empty")
-    return Counter(_labelledRows(rows, 0)[1])
-
-
-def _classCounts(dataSet: DataSet) -> Counts:
-    return tuple(_countClasses([row[-1] for row in _checkRows(dataSet)]).values())
-
-
-# ======================================================================================
-# 4. Walking a tree
-# ======================================================================================
-
-_LEVELS = range(_MAX_DEPTH + 1)  # bounds every walk, even of a dict that holds itself
-
-
-class _About(NamedTuple):
-    """What the root remembers of the table."""
-
-    columns: list[Any]
-    kinds: list[str]  # 'numeric', or one of _kindOf's answers
-    target: Any
-    classes: list[Any]
-    regression: bool
-    summary: _Summary | None
-    layout: list[Any]  # every column of the training file, for reading one with no header
-    reading: dict[str, Any]  # the options that its cells were read with
-
-
-class Branches(dict[Key, Tree]):
-    """The inner dict of {feature: {test: subtree}}, with training counts as attributes.
-
-    They do not show in == or print. Bare pickles of trees hold this class's name.
-    """
-
-    def __init__(self, total: Any = None, surrogates: Surrogates | None = None) -> None:
-        self.total: _Summary = total
-        self.summaries: dict[Key, _Summary] = {}
-        self.surrogates = surrogates  # None where a row that lacks the value is shared out
-        self.shown: float | None = None  # a short threshold that selects the same rows
-        self.about: _About | None = None
-
-    def add(self, test: Key, subtree: Tree, summary: _Summary) -> None:
-        self.summaries[test] = summary
-        self[test] = subtree
-
-    def __setitem__(self, test: Key, subtree: Tree) -> None:
-        summary = self.summaries.get(test)
-        if not summary or not (isinstance(subtree, dict) or subtree == summary.answer):
-            self.summaries = {}  # An edit by hand has made the counts untrue.
-        super().__setitem__(test, subtree)
-
-    # dict's own versions would bypass __setitem__.
-    update, setdefault = MutableMapping.update, MutableMapping.setdefault
-
-    def __ior__(self, other: Any) -> Branches:  # type: ignore[misc]
-        self.update(other)
-        return self
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Branches, (), (_dumpSplit(self), _dumpAbout(self.about)), None, iter(self.items())
-
-    def __setstate__(self, state: tuple[Any, Any]) -> None:
-        _loadSplit(self, state[0])
-        self.about = _loadAbout(state[1])
-
-
-def _hasCounts(branches: Any) -> bool:
-    return isinstance(branches, Branches) and len(branches) == len(branches.summaries)
-
-
-def _match(tests: Iterable[Key], value: Any) -> Key:
-    """Return the threshold or subset test that `value` passes, or None."""
-    for test in tests:
-        if type(test) is not tuple:
-            break
-        sign, bound = test
-        if (sign == "<=" and value <= bound) or (sign == ">" and value > bound):
-            return test
-        if sign == "in" and value in bound:
-            return test
-    return None
-
-
-def _top(tree: Tree) -> tuple[Any, Any]:
-    """Return the feature and branches at the top of a tree; (None, {}) for a leaf."""
-    if _isValue(tree):
-        return None, {}
-    if isinstance(tree, dict) and len(tree) == 1:
-        [(feature, branches)] = tree.items()
-        if isinstance(branches, dict) and branches and _isValue(feature):
-            return feature, branches
-    what = type(tree).__name__
-    raise DTreeError(f"expected a tree, {{feature: {{value: subtree}}}} or a leaf; got a {what}")
-
-
-def _checkTests(feature: Any, tests: Collection[Key]) -> None:
-    def isSound(test: Key) -> bool:
-        if type(test) is not tuple or len(test) != 2:
-            return False
-        if test[0] == "in":
-            return type(test[1]) is tuple and len(test[1]) > 0 and all(map(_isValue, test[1]))
-        return test[0] in ("<=", ">") and isinstance(test[1], (int, float)) and _isValue(test[1])
-
-    if not all(map(_isValue, tests)) and not all(map(isSound, tests)):
-        raise DTreeError(
-            f"the branches of {_brief(feature)}: expected values, or tests like ('<=', 2.5), "
-            "('>', 2.5) and ('in', ('a', 'b'))"
-        )
-
-
-def _forks(tree: Tree) -> Iterator[tuple[Any, Any, int]]:
-    """Yield (feature, branches, depth) for each split from the top down, checking the tree."""
-    stack, seen, repeats = [(tree, 1)], set(), 0
-    while stack:
-        node, depth = stack.pop()
-        feature, branches = _top(node)
-        if branches:
-            repeats += len(branches) if id(branches) in seen else 0
-            seen.add(id(branches))
-            if depth > _MAX_DEPTH:
-                raise DTreeError(f"the tree is over {_MAX_DEPTH} levels deep, or holds itself")
-            if repeats > 100_000:
-                raise DTreeError("the tree repeats shared subtrees for over 100,000 branches")
-            _checkTests(feature, branches)
-            yield feature, branches, depth
-            stack += [(child, depth + 1) for child in reversed(branches.values())]
-
-
-def _checkTree(tree: Tree) -> Tree:
-    list(_forks(tree))
-    return tree
-
-
-def _leaves(tree: Tree) -> list[Any]:
-    children = (child for _, branches, _ in _forks(tree) for child in branches.values())
-    return [child for child in children if not isinstance(child, dict)] or [tree]
-
-
-def _kindOfTests(tests: Collection[Key]) -> str:
-    if any(type(test) is tuple and test[0] != "in" for test in tests):
-        return "numeric"
-    return _kindOf(chain.from_iterable(map(_members, tests)))
-
-
-def _testsByFeature(tree: Tree) -> dict[Any, list[Key]]:
-    tests = defaultdict[Any, list[Key]](list)
-    for feature, branches, _ in _forks(tree):
-        tests[feature] += branches
-    return dict(tests)
-
-
-def _remembered(tree: Tree) -> _About | None:
-    return getattr(_top(tree)[1], "about", None)
-
-
-def _about(tree: Tree) -> _About:
-    """Return what the tree remembers of its table, or else what its branches show."""
-    tests, leaves, about = _testsByFeature(tree), _leaves(tree), _remembered(tree)
-    areNumbers = _kindOf(leaves) == "codes"
-    if about and tests.keys() <= set(about.columns) and (areNumbers or not about.regression):
-        return about
-    regression = areNumbers and not _areCodes({leaf for leaf in leaves if type(leaf) is float})
-    columns, kinds = list(tests), list(map(_kindOfTests, tests.values()))
-    classes = [] if regression else list(dict.fromkeys(leaves))
-    return _About(
-        columns, kinds, "class", classes, regression, None, [*columns, "class"], _checkReading()
-    )
-
-
-class _Step(NamedTuple):
-    """One branch that a row takes. `test` is None if its value has no branch."""
-
-    feature: Any
-    branches: Any
-    value: Any
-    test: Key
-    share: float  # how much of the row comes this way
-    depth: int
-    standIn: Any  # the (feature, value) that placed a row without a value, if any did
-
-
-def _walk(tree: Tree, labels: Labels, testVec: Row, about: _About | None = None) -> list[_Step]:
-    """Return every step that a row takes, from the top down."""
-    about, names = about or _remembered(tree), _asSequence(labels, "labels")
-    row = _checkRow(testVec, names, about)
-    if not isinstance(
-        tree, dict
-    ):  # A lone leaf hangs from a branch with no test, to be like any other.
-        return [_Step(None, {(): tree}, None, (), 1.0, 0, None)]
-    steps, stack = [], _nextSteps(tree, names, row, about, 1.0, 0)[::-1]
-    while stack:
-        steps.append(step := stack.pop())
-        if step.depth == _MAX_DEPTH or len(steps) == 100_000:
-            _checkTree(tree)  # refuses a dict that holds or repeats itself
-        if step.test is not None:
-            subtree = step.branches[step.test]
-            stack += _nextSteps(subtree, names, row, about, step.share, step.depth + 1)[::-1]
-    return steps
-
-
-def _nextSteps(
-    tree: Tree, labels: Labels, row: Row, about: _About | None, share: float, depth: int
-) -> list[_Step]:
-    feature, branches = _top(tree)
-    if not branches:
-        return []
-    if feature not in labels:
-        raise DTreeError(f"the tree tests {_brief(feature)}, which is not in {_brief(labels)}")
-    value, standIn = _plain(row[labels.index(feature)]), None
-    if value is None:
-        ways, standIn = _waysWithout(branches, labels, row, about)
-    else:
-        ways = {_findBranch(feature, branches, value): 1.0}
-        if None in ways:
-            _checkUnseen(feature, branches, value, labels, row, about)
-    return [
-        _Step(feature, branches, value, test, share * part, depth, standIn)
-        for test, part in ways.items()
-    ]
-
-
-def _findBranch(feature: Any, tests: Collection[Key], value: Any) -> Key:
-    """Return the test that a value passes, or None, as for text against a threshold."""
+def _within(place: str, function: Callable[..., _T], *arguments: object) -> _T:
+    """Call a function, and say where it was if it finds a mistake."""
     try:
-        return value if value in tests else _match(tests, value)
-    except (TypeError, ValueError):
-        _checkTests(feature, tests)
-        return None
+        return function(*arguments)
+    except DTreeError as error:
+        raise DTreeError(f"{place}: {error}") from None
 
 
-def _waysWithout(
-    branches: Any, labels: Labels, row: Row, about: Any
-) -> tuple[dict[Key, float], Any]:
-    """Return how much of a row with no value goes down each branch, and the stand-in used."""
-    hasCounts = _hasCounts(branches)
-    sizes = {
-        test: branches.summaries[test].size if hasCounts else getNumLeafs(child)
-        for test, child in branches.items()
-    }
-    if not hasCounts or branches.surrogates is None:
-        total = fsum(sizes.values())
-        return {test: size / total for test, size in sizes.items()}, None
-    for feature, routes, _ in branches.surrogates:
-        if feature in labels and (value := _plain(row[labels.index(feature)])) is not None:
-            if (test := _findBranch(feature, routes, value)) is not None:
-                return {list(branches.summaries)[routes[test]]: 1.0}, (feature, value)
-            _checkUnseen(feature, routes, value, labels, row, about)
-    return {_vote(sizes): 1.0}, None
-
-
-def _checkUnseen(
-    feature: Any, tests: Collection[Key], value: Any, labels: Labels, row: Row, about: Any
-) -> None:
-    """Refuse a value that found no branch through a slip, not because it is new."""
-    if not about or feature not in about.columns:
-        kind = _kindOfTests(tests)
-    else:
-        axis = about.columns.index(feature)
-        kind, couldBeInOrder = about.kinds[axis], 0 <= len(row) - len(about.columns) <= 1
-        if couldBeInOrder and _findBranch(feature, tests, _plain(row[axis])) is not None:
-            raise DTreeError(
-                f"{_brief(feature)} has no branch {_brief(value)}: the row seems to be in the "
-                f"table's order, {_brief(about.columns)}, but the labels are {_brief(labels)}"
-            )
-    kind = "codes" if kind == "numeric" else kind
-    if not _isValue(value) or kind not in ("mixed", _kindOf([value])):
-        expected = {"codes": "a number", "boolean": "True or False", "text": "text"}
-        raise DTreeError(
-            f"{_brief(feature)}: expected {expected.get(kind, 'a value')}, got {_brief(value)}"
-        )
-
-
-def _ends(steps: list[_Step]) -> list[_Step]:
-    return [s for s in steps if s.test is None or not isinstance(s.branches[s.test], dict)]
-
-
-def _summaryAt(step: _Step) -> _Summary:
-    """Return the training rows where a step ends. With no counts, each leaf votes once."""
-    if _hasCounts(step.branches):
-        summaries: dict[Key, _Summary] = step.branches.summaries
-        return summaries.get(step.test, step.branches.total)
-    subtree = {step.feature: step.branches} if step.test is None else step.branches[step.test]
-    counts: dict[Any, float] = dict(Counter(_leaves(subtree)))
-    return _Summary(_vote(counts), sum(counts.values()), 0.0, counts)
-
-
-def _ballots(steps: list[_Step]) -> dict[Any, float]:
-    """Return the share of the vote that each class gets where the steps end."""
-    top = getattr(steps[0].branches, "total", None)
-    votes = dict.fromkeys(top.counts if top else (), 0.0)  # The table's order settles a tie.
-    for step in _ends(steps):
-        summary = _summaryAt(step)
-        for label, count in (summary.counts or {summary.answer: summary.size}).items():
-            votes[label] = votes.get(label, 0.0) + step.share * count / summary.size
-    return votes
-
-
-def classifyProba(tree: Tree, labels: Labels, testVec: Row) -> dict[Any, float]:
-    """Return each class's share of the training rows where this row ends up.
-
-    >>> dataSet, labels = createDataSet()
-    >>> classifyProba(createTree(dataSet, labels), labels, [0, None, 0, 0])
-    {'no': 0.6666666666666666, 'yes': 0.3333333333333333}
-    """
-    steps = _walk(tree, labels, testVec)
-    if not all(_hasCounts(step.branches) for step in steps):
-        raise DTreeError("no probabilities: a lone leaf or a dict made by hand has no counts")
-    if not steps[0].branches.total.counts:
-        raise DTreeError("no probabilities: a regression tree has no classes")
-    return _ballots(steps)
-
-
-def classifyAll(tree: Tree, labels: Labels, rows: Iterable[Row]) -> list[Any]:
-    """Return classify's answer for each row.
-
-    >>> dataSet, labels = createDataSet()
-    >>> classifyAll(createTree(dataSet, labels), labels, dataSet[:3])
-    ['no', 'no', 'yes']
-    """
-    return _classifyAll(tree, _checkLabels(labels), _asSequence(rows, "rows"))[0]
-
-
-def _classifyAll(tree: Tree, labels: Labels, rows: DataSet) -> tuple[list[Any], list[_Step]]:
-    """Return the answers, and a step for each row that met a value with no branch."""
-    root = _index(_checkTree(tree), {name: axis for axis, name in enumerate(labels)})
-    about = _remembered(tree)
-    if set(map(type, rows)) <= _LISTS and len(set(map(len, rows))) == 1:
-        _within("row 1", _checkRow, rows[0], labels, about)  # The rest have the same shape.
-    else:
-        rows = [_within(f"row {n}", _checkRow, row, labels, about) for n, row in enumerate(rows, 1)]
-    answers: list[Any] = []
-    unseen: list[_Step] = []
-    for row in rows:
-        node = root
-        try:
-            while type(node) is tuple:
-                axis, ways = node
-                value = row[axis]
-                node = ways[value if value in ways else _match(ways, value)]
-        except (KeyError, TypeError, ValueError):
-            steps = _within(f"row {len(answers) + 1}", _walk, tree, labels, row)
-            node = _vote(_ballots(steps))
-            unseen += [step for step in steps if step.test is None][:1]
-        answers.append(node)
-    return answers, unseen
-
-
-def _index(tree: Tree, axes: dict[Any, int]) -> Any:
-    """Return the tree as (column, {value: subtree}), so that no step has to search."""
-    feature, branches = _top(tree)
-    ways = {test: _index(child, axes) for test, child in branches.items()}
-    for test in reversed(branches):  # The first subset to hold a value wins it, as in _match.
-        if type(test) is tuple and test[0] == "in":
-            ways.update(dict.fromkeys(test[1], ways[test]))
-    return (axes.get(feature), ways) if ways else tree
+def _ignore(*_: object) -> None:
+    """Listen to nothing."""
 
 
 # ======================================================================================
@@ -1703,29 +2148,42 @@ def _index(tree: Tree, axes: dict[Any, int]) -> Any:
 Costs = Callable[[Branches], tuple[float, float]]  # of a node as a leaf, and of its branches
 
 
-def _growFull(job: _Job, rows: Iterable[int] | None = None) -> Tree:
-    """Grow a tree. Even unpruned, C4.5 collapses subtrees that fix no training error."""
-    tree = _grow(job.root(rows))
-    if job.algorithm.quinlan:
-        tree, _ = _cutBack(job, tree, _charging(lambda s: s.error), "training errors", 0.001)
-    return tree
+def _prune(tree: Tree, table: _Table, listen: Listener) -> Tree:
+    if table.rules.isQuinlan:  # Even unpruned, C4.5 collapses subtrees that fix no training error.
+        tree, _ = _cutUp(tree, _charging(lambda s: s.error), "training errors", listen, 0.001)
+    return _PRUNERS[table.rules.prune].prune(tree, table, listen)
 
 
-def _cutBack(
-    job: _Job, tree: Tree, costs: Costs, unit: str, slack: float = 0.0, path: Path = ()
+def _cutUp(
+    tree: Tree, costs: Costs, unit: str, listen: Listener, slack: float = 0.0, path: Path = ()
 ) -> tuple[Tree, float]:
     """From the leaves up, cut what costs no less than a leaf. Return the tree and its saving."""
     feature, branches = _top(tree)
     if not branches:
         return tree, 0.0
     asLeaf, kept = costs(branches)
-    for test, child in branches.items():
-        branches[test], saved = _cutBack(job, child, costs, unit, slack, (*path, (feature, test)))
+    for test, subtree in branches.items():
+        branches[test], saved = _cutUp(
+            subtree, costs, unit, listen, slack, (*path, (feature, test))
+        )
         kept -= saved
     if asLeaf * (1 - _TIE) > kept + slack:
         return tree, asLeaf - kept
-    _explainCut(job, path, unit, asLeaf, kept)
+    listen("cut", path, unit, asLeaf, kept)
     return branches.total.answer, 0.0
+
+
+def _cutDown(tree: Tree, costs: Costs, unit: str, listen: Listener, path: Path = ()) -> Tree:
+    """From the root down, cut what costs no less than a leaf, without a look at what is below."""
+    feature, branches = _top(tree)
+    if branches:
+        asLeaf, kept = costs(branches)
+        if asLeaf * (1 - _TIE) <= kept:
+            listen("cut", path, unit, asLeaf, kept)
+            return branches.total.answer
+    for test, subtree in branches.items():
+        branches[test] = _cutDown(subtree, costs, unit, listen, (*path, (feature, test)))
+    return tree
 
 
 def _charging(charge: Callable[[_Summary], float]) -> Costs:
@@ -1733,56 +2191,61 @@ def _charging(charge: Callable[[_Summary], float]) -> Costs:
     return lambda branches: (charge(branches.total), fsum(map(charge, branches.summaries.values())))
 
 
-def _pruneMinimumError(job: _Job) -> Tree:
+def _totalImpurity(summary: _Summary, criterion: str) -> float:
+    """Return a node's rows times their entropy, Gini or variance."""
+    tally = _Tally(summary.counts, list(summary.counts.values()))
+    return summary.size * _impurityFor(criterion)(tally) if summary.counts else summary.error
+
+
+def _pruneEntropy(tree: Tree, table: _Table, listen: Listener) -> Tree:
+    """Li Hang: keep the subtree with the least rows * entropy + alpha * leaves."""
+    costs = _charging(lambda s: _totalImpurity(s, "gain") + (table.rules.alpha or 0))
+    return _cutUp(tree, costs, "rows * entropy + alpha * leaves", listen)[0]
+
+
+def _pruneMinimumError(tree: Tree, table: _Table, listen: Listener) -> Tree:
     """Niblett and Bratko: a leaf of n rows, e wrong, errs at a rate of (e + K - 1) / (n + K)."""
-    k = len(job.classes)
+    k = len(table.rules.classes)
     costs = _charging(lambda s: s.size * (s.error + k - 1) / (s.size + k))
-    return _cutBack(job, _growFull(job), costs, "expected errors")[0]
+    return _cutUp(tree, costs, "expected errors", listen)[0]
 
 
-def _prunePessimistic(job: _Job) -> Tree:
+def _prunePessimistic(tree: Tree, table: _Table, listen: Listener) -> Tree:
     """Quinlan 1987: add half an error a leaf, and keep what wins by a standard error."""
 
-    def charge(tree: Tree, summary: _Summary) -> float:
-        branches = _top(tree)[1]
-        below = [charge(child, branches.summaries[test]) for test, child in branches.items()]
-        return fsum(below) if below else summary.error + 0.5
+    def charge(branches: Branches) -> float:
+        below = [(_top(branches[test])[1], leaf) for test, leaf in branches.summaries.items()]
+        return fsum([charge(more) if more else leaf.error + 0.5 for more, leaf in below])
 
-    def prune(tree: Tree, path: Path) -> Tree:
-        feature, branches = _top(tree)
-        if branches:
-            total = branches.total
-            kept = charge(tree, total)
-            kept += sqrt(max(kept * (total.size - kept) / total.size, 0))
-            if total.error + 0.5 <= kept + _CRUMB:
-                _explainCut(job, path, "pessimistic errors", total.error + 0.5, kept)
-                return total.answer
-        for test, child in branches.items():
-            branches[test] = prune(child, (*path, (feature, test)))
-        return tree
+    def costs(branches: Branches) -> tuple[float, float]:
+        kept, size = charge(branches), branches.total.size
+        return branches.total.error + 0.5, kept + sqrt(max(kept * (size - kept) / size, 0))
 
-    return prune(_growFull(job), ())
+    return _cutDown(tree, costs, "pessimistic errors", listen)
 
 
 # ---- Error-based pruning, as in C4.5 ----
 
+_IN_HAND = 0.1 + _CRUMB  # C4.5 gives the smaller tree this many errors in hand.
 
-def _pruneErrorBased(job: _Job) -> Tree:
+
+def _pruneErrorBased(tree: Tree, table: _Table, listen: Listener) -> Tree:
     """Quinlan 1993: charge each leaf the upper confidence limit of its errors."""
-    return _raiseOrCut(_growFull(job), job.root())[0]
+    if table.rules.isBinary:  # Subsets have no room for the categories that raising would bring.
+        costs = _charging(partial(_charge, table.rules))
+        return _cutUp(tree, costs, "estimated errors", listen, _IN_HAND)[0]
+    return _raiseOrCut(tree, _inTieOrder(table.dataSet, table.rules), table, listen)[0]
 
 
-def _estimate(node: _Node) -> float:
-    confidence = node.job.options.confidence or 0.25
-    return _upperLimit(node.summary.size, node.summary.error, confidence)
+def _charge(rules: _Rules, summary: _Summary) -> float:
+    return _upperLimit(rules.confidence, summary.size, summary.error)
 
 
-@lru_cache(maxsize=8192)
-def _upperLimit(n: float, e: float, confidence: float) -> float:
+def _upperLimit(confidence: float, n: float, e: float) -> float:
     """Return how many errors a leaf might really make, having made e in n rows."""
     if e < 1:  # The normal approximation fails here, so draw a line from the exact value at 0.
         atZero: float = n * (1 - confidence ** (1 / n))
-        return atZero + e * (_upperLimit(n, 1, confidence) - atZero)
+        return atZero + e * (_upperLimit(confidence, n, 1) - atZero)
     if e + 0.5 >= n:
         return max(n, e)
     f, z = (e + 0.5) / n, NormalDist().inv_cdf(1 - confidence)
@@ -1790,129 +2253,161 @@ def _upperLimit(n: float, e: float, confidence: float) -> float:
     return n * (f + z * z / (2 * n) + spread) / (1 + z * z / n)
 
 
-def _raiseOrCut(tree: Tree, node: _Node) -> tuple[Tree, float]:
+def _raiseOrCut(
+    tree: Tree,
+    dataSet: Rows,
+    table: _Table,
+    listen: Listener,
+    path: Path = (),
+    isMoved: bool = False,
+) -> tuple[Tree, _Summary, float]:
     """Return the best of the pruned subtree, a leaf and the largest branch, with its charge."""
-    job, asLeaf = node.job, _estimate(node)
-    feature, old = _top(tree)
-    if not old:
-        return node.summary.answer, asLeaf
-    branches, kept = Branches(node.summary, old.surrogates), 0.0
-    for test, subtree, child in _resend(tree, node):
-        pruned, charge = _raiseOrCut(subtree, child)
-        branches.add(test, pruned, child.summary)
-        kept += charge
-    sizes = {test: summary.size for test, summary in reversed(branches.summaries.items())}
-    largest = branches[_vote(sizes)]  # the last on a tie, as in Weka
-    # CART's subsets have no room for the categories that raising would bring.
-    raised = inf if job.algorithm.binary else _chargeFor(largest, node)
-    if asLeaf <= min(kept, raised) + 0.1 + _CRUMB:  # C4.5 gives the smaller tree 0.1 in hand.
-        _explainCut(job, node.path, "estimated errors", asLeaf, kept)
-        return node.summary.answer, asLeaf
-    if raised <= kept + 0.1 + _CRUMB:
-        _explainCut(job, node.path, "estimated errors", raised, kept, "its largest branch")
-        return _raiseOrCut(largest, node)
-    return {feature: branches}, kept
+    (feature, branches), charge = _top(tree), partial(_charge, table.rules)
+    summary = _summaryOf(dataSet, table.rules) if isMoved or not branches else branches.total
+    asLeaf = raised = charge(summary)
+    if not branches:
+        return summary.answer, summary, asLeaf
+    kept = _charging(charge)(branches)[1]
+    if isMoved or any(isinstance(subtree, dict) for subtree in branches.values()):
+        branches, kept = Branches(summary), 0.0
+        for test, subtree, rows in _resend(tree, dataSet, table):
+            pruned = _raiseOrCut(subtree, rows, table, listen, (*path, (feature, test)), isMoved)
+            branches[test], branches.summaries[test], cost = pruned
+            kept += cost
+    sizes = [Share(test, each.size) for test, each in reversed(branches.summaries.items())]
+    if isinstance(largest := branches[majorityCnt(sizes)], dict):  # the last on a tie, as in Weka
+        raised = _chargeFor(largest, dataSet, table)
+    if asLeaf <= min(kept, raised) + _IN_HAND:
+        listen("cut", path, "estimated errors", asLeaf, kept)
+        return summary.answer, summary, asLeaf
+    if raised <= kept + _IN_HAND:
+        listen("cut", path, "estimated errors", raised, kept, "its largest branch")
+        return _raiseOrCut(largest, dataSet, table, listen, path, isMoved=True)
+    return {feature: branches}, summary, kept
 
 
-def _chargeFor(tree: Tree, node: _Node) -> float:
-    """Return the estimated errors of a subtree if all the node's rows went down it."""
+def _chargeFor(tree: Tree, dataSet: Rows, table: _Table) -> float:
+    """Return the estimated errors of a subtree if all these rows went down it."""
     if not isinstance(tree, dict):
-        return _estimate(node)
-    return fsum([_chargeFor(subtree, child) for _, subtree, child in _resend(tree, node)])
+        return _charge(table.rules, _summaryOf(dataSet, table.rules))
+    return fsum(
+        [_chargeFor(subtree, rows, table) for _, subtree, rows in _resend(tree, dataSet, table)]
+    )
 
 
-def _resend(tree: Tree, node: _Node) -> Iterator[tuple[Key, Tree, _Node]]:
-    """Send a node's rows down a split that stands. A value new to it gets a leaf."""
-    job, (feature, branches) = node.job, _top(tree)
-    column, tests = job.byName[feature], list(branches)
-    if column.kind != "numeric" and not job.algorithm.binary:
-        codes = set(map(column.cells.__getitem__, chain(*node.groups.values())))
-        tests = _tests(job, column, sorted(codes - {_GAP}))
-    for test, child in _children(node, column, tests, branches.surrogates):
-        yield test, branches.get(test, child.summary.answer), child
+def _resend(tree: Tree, dataSet: Rows, table: _Table) -> list[tuple[Test, Tree, Rows]]:
+    """Send rows down a split that stands. A value new to it gets a leaf, yet to be named."""
+    (feature, branches), labels, rules = _top(tree), table.labels, table.rules
+    axis = labels.index(feature)
+    tests = list(branches) if rules.columns[axis].isMeasured else _testsFor(dataSet, axis, rules)
+    subSets = _divide(dataSet, labels, axis, tests, branches, rules)
+    return [(test, branches.get(test, ""), rows) for test, rows in subSets.items() if rows]
 
 
 # ---- Pruning by rows held out ----
 
 
-def _folds(job: _Job, count: int) -> list[tuple[list[int], list[int]]]:
+def _folds(table: _Table, count: int) -> list[tuple[list[int], list[int]]]:
     """Return (training, held-out) row numbers for each fold, with the classes spread evenly."""
-    order = list(range(len(job.rows)))
-    random.Random(job.options.seed).shuffle(order)
-    order.sort(key=job.classNumbers.__getitem__)
+    order, places = list(range(len(table.dataSet))), table.rules.classes
+    random.Random(table.rules.seed).shuffle(order)
+    order.sort(key=lambda number: places.get(table.rows[number][-1], 0))
     helds = [sorted(order[fold::count]) for fold in range(count)]
     return [(sorted(set(order).difference(held)), held) for held in helds]
 
 
-def _heldOutCosts(job: _Job, tree: Tree, rows: Iterable[Row]) -> Costs:
-    """Return the costs that the rows run up: errors, or squared errors in regression."""
+def _splitOff(table: _Table, fold: tuple[list[int], list[int]]) -> _Table:
+    training, held = ([table.dataSet[number] for number in numbers] for numbers in fold)
+    return table._replace(dataSet=training, validation=held)
+
+
+def _holdOut(table: _Table, listen: Listener) -> _Table:
+    """Set a third of the rows aside, if the pruner needs rows and was given none."""
+    if table.validation is not None or _PRUNERS[table.rules.prune].option != "validation":
+        return table
+    if len(table.dataSet) < 3:
+        raise DTreeError(f"{table.rules.prune} pruning needs validation rows, or 3 rows or more")
+    fold = _folds(table, 3)[0]
+    listen("held", len(fold[1]), len(table.dataSet))
+    return _splitOff(table, fold)
+
+
+def _loss(summary: _Summary, cell: Cell) -> float:
+    """Return what a leaf's answer costs on one row: an error, or the squared error."""
+    actual, weight = _unpack(cell)
+    miss: float = summary.answer != actual if summary.counts else (summary.answer - actual) ** 2
+    return weight * miss
+
+
+def _heldOutCosts(tree: Tree, table: _Table) -> Costs:
+    """Return the costs that the validation rows run up."""
     asLeaf, kept = defaultdict[int, float](float), defaultdict[int, float](float)
-
-    def loss(summary: _Summary, actual: Any) -> Any:
-        return (
-            (summary.answer - actual) ** 2 if job.options.regression else summary.answer != actual
-        )
-
-    for row in rows if isinstance(tree, dict) else ():
-        actual = _plain(row[-1])
-        for step in _walk(tree, job.labels, row, job.about):
-            branches, total = step.branches, step.branches.total
-            asLeaf[id(branches)] += step.share * loss(total, actual)
-            kept[id(branches)] += step.share * loss(
-                branches.summaries.get(step.test, total), actual
-            )
+    labels, about, counted = table.labels, table.about, Counted()
+    for row in table.validation or ():
+        for share, steps, _ in _within("validation", _walk, tree, labels, row, about, counted):
+            for _, branches, test in steps:
+                below = branches.summaries.get(test, branches.total)
+                asLeaf[id(branches)] += share * _loss(branches.total, row[-1])
+                kept[id(branches)] += share * _loss(below, row[-1])
     return lambda branches: (asLeaf[id(branches)], kept[id(branches)])
 
 
-def _pruneReducedError(job: _Job) -> Tree:
-    """Quinlan 1987: cut what does no better than a leaf on rows that it has not seen."""
-    if job.options.validation is not None:
-        rows, answers = _within(
-            "validation", _labelledRows, job.options.validation, len(job.labels)
-        )
-        _within("validation", _checkAnswers, job.about, answers)
-        tree = _growFull(job)
-    elif len(job.rows) < 3:
-        raise DTreeError("reduced-error pruning needs validation rows, or 3 rows to hold one out")
-    else:
-        training, held = _folds(job, 3)[0]
-        job.note(f"{len(held)} of the {len(job.rows)} rows are held out for pruning.\n")
-        tree, rows = _growFull(job, training), [job.rows[row] for row in held]
-    unit = f"{'squared error' if job.options.regression else 'errors'} on validation rows"
-    return _cutBack(job, tree, _within("validation", _heldOutCosts, job, tree, rows), unit)[0]
+def _pruneReducedError(tree: Tree, table: _Table, listen: Listener) -> Tree:
+    """Quinlan 1987: cut a subtree that does no better than a leaf on rows it has not seen."""
+    return _cutUp(tree, _heldOutCosts(tree, table), "error on validation rows", listen)[0]
 
 
-def _pruneCostComplexity(job: _Job) -> Tree:
-    """Breiman: keep the smallest subtree with the least error + alpha * leaves."""
-    tree, alpha = _growFull(job), job.options.alpha
-    if alpha is None:
-        log, job.log = job.log, None  # The folds' trees are not the one being explained.
-        alpha = _chooseAlpha(job, tree)
-        job.log = log
-        job.note(f"Cross-validation chose alpha = {_short(alpha)}.")
-    costs = _charging(lambda summary: summary.error / len(job.rows) + alpha)
-    return _cutBack(job, tree, costs, "error per row + alpha * leaves")[0]
+def _pruneEarly(tree: Tree, table: _Table, listen: Listener) -> Tree:
+    """Zhou Zhihua's pre-pruning: keep a split only if the validation rows gain by it at once."""
+    return _cutDown(tree, _heldOutCosts(tree, table), "error on validation rows", listen)
 
 
-def _chooseAlpha(job: _Job, tree: Tree) -> float:
+def _pruneCostComplexity(tree: Tree, table: _Table, listen: Listener) -> Tree:
+    """Breiman: keep the smallest subtree with the least error per row + alpha * leaves."""
+    alpha, size = table.rules.alpha, len(table.dataSet)
+    price = _chooseAlpha(tree, table, listen) if alpha is None else alpha
+    costs = _charging(lambda summary: summary.error / size + price)
+    return _cutUp(tree, costs, "error per row + alpha * leaves", listen)[0]
+
+
+def _chooseAlpha(tree: Tree, table: _Table, listen: Listener) -> float:
     """Return the alpha with the least error in 10-fold cross-validation; the larger on a tie."""
-    critical = sorted({0.0, *(alpha for alpha, _ in _criticalAlphas(tree))})
+    lost = defaultdict[float, int](int, {0.0: 0})  # alpha -> the leaves that go there
+    for alpha, branches in _criticalAlphas(tree):
+        lost[alpha] += len(branches) - 1
+    critical = sorted(lost)
     if len(critical) == 1:
         return 0.0
+    # Each tree of the sequence is tried in the middle of its range, and the root alone beyond it.
     alphas = [sqrt(a) * sqrt(b) for a, b in zip(critical, critical[1:])]
-    savings = [0.0] * (len(alphas) + 1)  # [k]: by the splits that outlive just the first k alphas
-    for training, held in _folds(job, min(10, len(job.rows))):
-        foldTree = _growFull(job, training)
-        costs = _heldOutCosts(job, foldTree, [job.rows[row] for row in held])
-        for alpha, branches in _criticalAlphas(foldTree):
+    errors = _errorsByAlpha(alphas, table, lambda *_: listen("fold"))
+    enough = min(errors) + 1e-9 * (errors[-1] - min(errors))
+    best = max(k for k, error in enumerate(errors) if error <= enough)
+    leaves = list(accumulate([lost[alpha] for alpha in critical[:0:-1]], initial=1))[::-1]
+    chosen = alphas[best] if best < len(alphas) else 2 * critical[-1]
+    listen("alphas", list(zip(critical, leaves, errors)), best, chosen)
+    return chosen
+
+
+def _errorsByAlpha(alphas: list[float], table: _Table, listen: Listener) -> list[float]:
+    """Return the cross-validated error per row at each alpha, and last that of the root alone."""
+    atRoot, savings = 0.0, [0.0] * (len(alphas) + 1)  # [k]: by splits that outlive just k alphas
+    table = table._replace(rules=table.rules._replace(prune="none"))
+    for numbers in _folds(table, min(10, len(table.dataSet))):
+        fold = _splitOff(table, numbers)
+        tree, root = _grow(_inTieOrder(fold.dataSet, fold.rules), fold.labels, fold.rules, listen)
+        tree = _prune(tree, fold, listen)
+        atRoot += fsum([_loss(root, row[-1]) for row in fold.validation or ()])
+        costs = _heldOutCosts(tree, fold)
+        for alpha, branches in _criticalAlphas(tree):
             savings[bisect_left(alphas, alpha * (1 - 1e-9))] += sub(*costs(branches))
-    totals = list(accumulate(reversed(savings[1:]), initial=0.0))
-    choices, enough = [critical[-1] * 2, *reversed(alphas)], max(totals) * (1 - 1e-9)
-    return next(alpha for alpha, total in zip(choices, totals) if total >= enough)
+    errors = accumulate(savings[:0:-1], sub, initial=atRoot)
+    return [error / len(table.dataSet) for error in errors][::-1]
 
 
 def _criticalAlphas(tree: Tree) -> list[tuple[float, Branches]]:
     """Return each split with the alpha at which weakest-link pruning removes it."""
+    costs = _charging(lambda summary: summary.error)
 
     def links(tree: Tree) -> list[tuple[float, int, list[Branches]]]:
         # Each link is (error saved per leaf, leaves added, the splits that go together).
@@ -1920,46 +2415,244 @@ def _criticalAlphas(tree: Tree) -> list[tuple[float, Branches]]:
         if not branches:
             return []
         below = sorted(chain(*map(links, branches.values())), key=itemgetter(0))
-        saved = sub(*_charging(lambda summary: summary.error)(branches))
-        added, splits = len(branches) - 1, [branches]
+        saved, added, splits = sub(*costs(branches)), len(branches) - 1, [branches]
         while below and below[-1][0] >= saved / added * (1 - 1e-9):  # It lasts as long as we do.
             rate, leaves, more = below.pop()
             saved, added = saved + rate * leaves, added + leaves
             splits += more
-        return [*below, (max(saved, 0.0) / added, added, splits)]
+        return [
+            *below,
+            (saved / added if saved > _TIE * branches.total.error else 0, added, splits),
+        ]
 
     size = _top(tree)[1].total.size if isinstance(tree, dict) else 1
     return [(float(f"{rate / size:.10g}"), b) for rate, _, splits in links(tree) for b in splits]
 
 
 class _Pruner(NamedTuple):
-    train: Callable[[_Job], Tree]  # It grows the tree too, since it may hold rows back.
-    regresses: bool
+    prune: Callable[[Tree, _Table, Listener], Tree]
+    option: str = ""  # the one that steers it
+    regresses: bool = False
 
 
 _PRUNERS = {
-    "none": _Pruner(_growFull, regresses=True),
-    "error-based": _Pruner(_pruneErrorBased, regresses=False),
-    "pessimistic": _Pruner(_prunePessimistic, regresses=False),
-    "minimum-error": _Pruner(_pruneMinimumError, regresses=False),
-    "reduced-error": _Pruner(_pruneReducedError, regresses=True),
-    "cost-complexity": _Pruner(_pruneCostComplexity, regresses=True),
+    "none": _Pruner(lambda tree, table, listen: tree, regresses=True),
+    "error-based": _Pruner(_pruneErrorBased, "confidence"),
+    "pessimistic": _Pruner(_prunePessimistic),
+    "minimum-error": _Pruner(_pruneMinimumError),
+    "reduced-error": _Pruner(_pruneReducedError, "validation", regresses=True),
+    "early": _Pruner(_pruneEarly, "validation", regresses=True),
+    "cost-complexity": _Pruner(_pruneCostComplexity, "alpha", regresses=True),
+    "entropy": _Pruner(_pruneEntropy, "alpha"),
 }
 
 
 # ======================================================================================
-# 6. Showing and explaining
+# 6. Scoring trees
+# ======================================================================================
+
+
+class Scores(dict[str, Any]):
+    """The figures of an evaluation, by name. Printing them gives a report.
+
+    For classes: rows, accuracy, baseline, confusion[actual][predicted], precision[class],
+    recall[class] and, for two classes, auc. For regression: rows, rmse, mae, r2 and baseline.
+    The baseline is the accuracy, or RMSE, of always giving the training majority, or mean.
+    Each row counts once, whatever it weighed in training. 0 / 0 is None.
+    """
+
+    def __str__(self) -> str:
+        return _formatScores(self)
+
+
+class _Trial(NamedTuple):
+    """What one tree made of some rows."""
+
+    actual: list[Cell]
+    ends: list[_Summary]
+    guess: Cell
+
+
+def evaluate(tree: Tree, labels: Labels, dataSet: DataSet) -> Scores:
+    """Return the tree's scores on rows whose class is known.
+
+    >>> dataSet, labels = createDataSet()
+    >>> scores = evaluate(createTree(dataSet, labels, maxDepth=1), labels, dataSet)
+    >>> scores["accuracy"], scores["baseline"]
+    (0.8, 0.6)
+    """
+    about, labels = _about(tree), _checkLabels(labels)
+    rows, _ = _Data(dataSet).labelled(labels, about.target, tree)
+    return _evaluate(tree, about, labels, _rowsThatCount(rows, {}))
+
+
+def _evaluate(
+    tree: Tree, about: _About, labels: Labels, rows: DataSet, unseen: Unseen | None = None
+) -> Scores:
+    actual, guess = [row[-1] for row in rows], about.guess
+    if about.summary is None:  # A dict made by hand has only its leaves to go by.
+        leaves = _leaves(tree)
+        if _kindOf([*leaves, *actual]) == "codes" and not _areWhole(actual):
+            about = about._replace(regression=True)
+        guess = _average(leaves).answer if about.regression else majorityCnt(leaves)
+    _checkAnswers(about, actual)
+    scores = _score(about, [_Trial(actual, _outcomes(tree, labels, rows, about, unseen), guess)])
+    if "auc" in scores and not _isCounted(tree):
+        scores["auc"] = None
+    return scores
+
+
+def _isCounted(tree: Tree) -> bool:
+    return all(_summaries(branches) for _, branches in _forks(tree))
+
+
+def _score(about: _About, trials: list[_Trial]) -> Scores:
+    actual = [y for trial in trials for y in trial.actual]
+    predicted = [end.answer for trial in trials for end in trial.ends]
+    guesses = [trial.guess for trial in trials for _ in trial.actual]
+    if about.regression:
+        return _scoreMeasurements(actual, predicted, guesses)
+    classes, n = dict.fromkeys(chain(about.classes, actual, predicted)), len(actual)
+    confusion = {label: Counter[Cell]() for label in classes}
+    for (label, answer), count in Counter(zip(actual, predicted)).items():
+        confusion[label][answer] = count
+    right = {label: counts[label] for label, counts in confusion.items()}
+    precision, recall = (
+        {label: right[label] / totals[label] if totals[label] else None for label in right}
+        for totals in (Counter(predicted), Counter(actual))
+    )
+    baseline = sum(a == b for a, b in zip(actual, guesses)) / n
+    figures: Options = {"confusion": confusion, "precision": precision, "recall": recall}
+    if len(classes) == 2:
+        figures["auc"] = _auc(trials, next(iter(classes)))
+    return Scores(rows=n, accuracy=sum(right.values()) / n, baseline=baseline, **figures)
+
+
+def _scoreMeasurements(actual: list[float], predicted: list[float], guesses: list[float]) -> Scores:
+    _checkMeasurements(predicted)
+    n = len(actual)
+    error, baseline, spread = (
+        fsum((a - b) ** 2 for a, b in zip(actual, ys)) / n
+        for ys in (predicted, guesses, [_average(actual).answer] * n)
+    )
+    mae, r2 = (
+        fsum(map(abs, map(sub, actual, predicted))) / n,
+        1 - error / spread if spread else None,
+    )
+    return Scores(rows=n, rmse=sqrt(error), mae=mae, r2=r2, baseline=sqrt(baseline))
+
+
+def _auc(trials: list[_Trial], label: Cell) -> float | None:
+    """Return how often a row of the class outranks one of the other. A tie counts half.
+
+    Two trees' probabilities are not on one scale, so rows are paired within a fold if possible.
+    """
+    folds = [
+        [(round(end.counts.get(label, 0) / end.size, 12), y == label) for y, end in zip(ys, ends)]
+        for ys, ends, _ in trials
+    ]
+    for pools in (folds, [list(chain(*folds))]):
+        wins, pairs = 0.0, 0
+        for pool in pools:
+            others = sorted([p for p, isOfClass in pool if not isOfClass])
+            for (p, isOfClass), rows in Counter(pool).items():
+                wins += isOfClass * rows * (bisect_left(others, p) + bisect_right(others, p)) / 2
+            pairs += len(others) * (len(pool) - len(others))
+        if pairs:
+            return wins / pairs
+    return None
+
+
+def crossValidate(dataSet: DataSet, labels: Labels, *, folds: int = 10, **options: Any) -> Scores:
+    """Return the scores of each row under a tree grown without it, with createTree's options.
+
+    The folds are stratified, and `seed` fixes them. The scores also hold the trees' mean
+    `leaves` and `depth`.
+    """
+    return _crossValidate(_checkTable(dataSet, labels, options), folds)
+
+
+def _crossValidate(
+    table: _Table, folds: int, listen: Listener = _ignore, used: int | None = None
+) -> Scores:
+    """Cross-validate on all the folds, or on the first few of them."""
+    if _checkOption("folds", folds) > len(table.dataSet):
+        raise DTreeError(f"folds: expected at most {len(table.dataSet)}, one a row, got {folds}")
+    rows, labels, trials, sizes = table.rows, table.labels, [], []
+    for numbers, held in _folds(table, folds)[:used]:
+        training, tested = [rows[n] for n in numbers], [rows[n] for n in held]
+        tree = createTree(training, labels, listen=listen, **_foldOptions(table, numbers))
+        ends = _outcomes(tree, labels, tested, table.about)
+        guess = _summaryOf(training, table.rules).answer
+        trials.append(_Trial([row[-1] for row in tested], ends, guess))
+        sizes.append((getNumLeafs(tree), getTreeDepth(tree)))
+    leaves, depth = (sum(each) / len(sizes) for each in zip(*sizes))
+    return Scores(_score(table.about, trials), leaves=leaves, depth=depth)
+
+
+def _foldOptions(table: _Table, numbers: list[int]) -> Options:
+    """Return the options for some of the rows, which must not decide each column's kind afresh."""
+    rules, options = table.rules, table.options.copy()
+    options["regression"] = rules.regression
+    options["numeric"] = [n for n, column in zip(table.labels, rules.columns) if column.isMeasured]
+    options["categorical"] = [name for name in table.labels if name not in options["numeric"]]
+    if "weights" in options:
+        options["weights"] = [options["weights"][n] for n in numbers]
+    if rules.isBinary:
+        options["surrogates"] = rules.surrogates
+    factors = options.get("classWeight")
+    if isinstance(factors, dict):
+        classes = {table.rows[n][-1] for n in numbers}
+        options["classWeight"] = {label: factors[label] for label in factors if label in classes}
+    return options
+
+
+def featureImportance(tree: Tree) -> dict[Hashable, float]:
+    """Return each feature's share of the tree's total drop in impurity, largest first.
+
+    >>> shares = featureImportance(createTree(*createDataSet()))
+    >>> {name: round(share, 3) for name, share in shares.items()}
+    {'有工作': 0.567, '有自己的房子': 0.433, '年龄': 0.0, '信贷情况': 0.0}
+    """
+    about = _about(tree)
+    if not _isCounted(tree):
+        raise DTreeError("no importance: a dict made or edited by hand has no counts")
+    drops = dict.fromkeys(about.columns, 0.0)
+    for feature, branches in _forks(tree):
+        usual = "gain" if branches.surrogates is None else "gini"  # Format 1 stores no criterion.
+        impurity = partial(_totalImpurity, criterion=about.criterion or usual)
+        before, after = _charging(impurity)(branches)
+        drops[feature] += before - after if after < before * (1 - _TIE) else 0.0
+    total = fsum(drops.values()) or 1.0
+    return {
+        name: drops[name] / total for name in sorted(drops, key=drops.__getitem__, reverse=True)
+    }
+
+
+# ======================================================================================
+# 7. Showing and explaining
 # ======================================================================================
 
 # Characters that would steer a terminal, reorder a line or make XML invalid.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
-def _text(value: Any) -> str:
+def _text(value: Cell) -> str:
     """Return a name or value as one harmless line."""
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(value))
+
+
+def _item(value: Cell) -> str:
+    """Return a value for a list, in quotes if it could be taken for more or less than one."""
+    text = _text(value)
+    isPlain = text and text == text.strip() and not re.search('[,，{}"]', text)
+    return text if isPlain else '"' + text.replace('"', '""') + '"'
+
+
+def _some(items: Sequence[str], most: int = 30) -> str:
+    return ", ".join(items[:most]) + (f", and {len(items) - most} more" if items[most:] else "")
 
 
 def _short(number: float) -> str:
@@ -1972,19 +2665,7 @@ def _weight(weight: float) -> str:
 
 
 def _plural(count: float, noun: str, nouns: str = "") -> str:
-    return f"{_weight(count)} {noun if count == 1 else nouns or noun + 's'}"
-
-
-def _shortTest(column: _Column, test: Key) -> Key:
-    """Return a threshold in as few digits, from six up, as divide the table the same way."""
-    if column.kind == "numeric" and isinstance(threshold := test[1], float):
-        for digits in range(6, 17):
-            short = float(f"{threshold:.{digits}g}")
-            if short == threshold or (
-                bisect_right(column.ordered, short) == bisect_right(column.ordered, threshold)
-            ):
-                return test[0], short
-    return test
+    return f"{_weight(count)} {noun if _weight(count) == '1' else nouns or noun + 's'}"
 
 
 def _width(text: str) -> int:
@@ -2006,61 +2687,94 @@ def _formatTable(rows: list[list[str]], align: str) -> list[str]:
     return ["  ".join(map(pad, row, widths, align)).rstrip() for row in rows]
 
 
-def _formatTest(test: Key) -> str:
+def _formatTest(test: Test) -> str:
     members = _members(test)
     if len(members) != 1:
-        return f"in {{{', '.join(map(_text, members))}}}"
+        return f"in {{{', '.join(map(_item, members))}}}"
     return f"{test[0] if type(test) is tuple and test[0] != 'in' else '='} {_text(members[0])}"
 
 
-def _formatAnswer(answer: Any, isMean: bool) -> str:
-    return _short(answer) if isMean and isinstance(answer, float) else _text(answer)
+def _formatAnswer(summary: _Summary) -> str:
+    return _text(summary.answer) if summary.counts else _short(summary.answer)
 
 
-def _formatLeaf(leaf: Any, summary: _Summary | None) -> str:
+def _formatLeaf(leaf: Cell, summary: _Summary | None) -> str:
     if summary is None:
         return _text(leaf)
     wrong = f", {_weight(summary.error)} wrong" if summary.counts and summary.error > _CRUMB else ""
-    return f"{_formatAnswer(leaf, not summary.counts)} ({_weight(summary.size)}{wrong})"
+    return f"{_formatAnswer(summary._replace(answer=leaf))} ({_weight(summary.size)}{wrong})"
 
 
-def _formatCounts(summary: _Summary) -> str:
-    if not summary.counts:
-        return f"mean {_formatAnswer(summary.answer, True)}"
-    counts = sorted(summary.counts.items(), key=itemgetter(1), reverse=True)
-    return ", ".join(f"{_text(label)} {_weight(count)}" for label, count in counts)
+def _byCount(summary: _Summary) -> list[tuple[Cell, float]]:
+    """Return the class counts, the answer first and then the largest."""
+    return sorted(summary.counts.items(), key=lambda pair: (pair[0] != summary.answer, -pair[1]))
+
+
+def _formatCounts(summary: _Summary, most: int = 30) -> str:
+    counts = [f"{_item(label)} {_weight(count)}" for label, count in _byCount(summary)]
+    return _some(counts, most) or f"mean {_formatAnswer(summary)}"
+
+
+def _formatScores(scores: Scores) -> str:
+    if "rmse" in scores:
+        return _headline(scores)
+    classes = list(scores["confusion"])
+    table = [["actual \\ predicted", *map(_text, classes), "precision", "recall"]]
+    for label, counts in scores["confusion"].items():
+        rates = scores["precision"][label], scores["recall"][label]
+        shown = ["-" if rate is None else f"{rate:.1%}" for rate in rates]
+        table.append([_text(label), *(str(counts[other]) for other in classes), *shown])
+    if len(classes) > 50:  # A wider matrix cannot be read.
+        table = [[row[0], *row[-2:]] for row in table]
+    return "\n".join([_headline(scores), "", *_formatTable(table, "<" + ">" * len(table[0]))])
+
+
+def _headline(scores: Scores) -> str:
+    if "rmse" in scores:
+        r2 = "undefined" if scores["r2"] is None else f"{scores['r2']:.3f}"
+        return (
+            f"RMSE {_short(scores['rmse'])}, MAE {_short(scores['mae'])}, R² {r2}; "
+            f"always guessing the mean gives RMSE {_short(scores['baseline'])}"
+        )
+    right = round(scores["accuracy"] * scores["rows"])
+    auc = "" if scores.get("auc") is None else f"; AUC {scores['auc']:.3f}"
+    return (
+        f"accuracy {scores['accuracy']:.1%} ({right} of {scores['rows']}); "
+        f"always guessing the majority gives {scores['baseline']:.1%}{auc}"
+    )
+
+
+# ---- Trees and rules as text ----
 
 
 class _View(NamedTuple):
     """A node as it is shown, with the test that leads to it."""
 
-    test: Key
-    name: Any  # the feature, or the leaf itself
+    test: Test
+    name: Cell  # the feature, or the leaf itself
     summary: _Summary | None
     children: list[_View]
 
 
-def _view(tree: Tree, summary: _Summary | None = None) -> _View:
-    def build(test: Key, tree: Tree, summary: _Summary | None) -> _View:
-        feature, branches = _top(tree)
-        summaries = branches.summaries if _hasCounts(branches) else {}
-        children = [
-            build(_shownTest(branches, key) if summaries else key, child, summaries.get(key))
-            for key, child in branches.items()
-        ]
-        return _View(test, feature if branches else tree, summary, children)
+def _view(tree: Tree, summary: _Summary | None = None, test: Test = None) -> _View:
+    feature, branches = _top(tree)
+    if not branches:
+        return _View(test, tree, summary, [])
+    summaries = _summaries(branches)
+    children = [
+        _view(subtree, summaries.get(key), _shownTest(branches, key) if summaries else key)
+        for key, subtree in branches.items()
+    ]
+    return _View(test, feature, branches.total if summaries else None, children)
 
-    return build(None, _checkTree(tree), summary)
 
-
-def _shownTest(branches: Branches, test: Key) -> Key:
-    isThreshold = type(test) is tuple and test[0] != "in" and branches.shown is not None
-    return (test[0], branches.shown) if isThreshold else test
+def _shownTest(branches: Branches, test: Test) -> Test:
+    return test if branches.shown is None else (test[0], branches.shown)
 
 
 def formatTree(tree: Tree) -> str:
     """Return the tree as text, with each leaf's training rows in brackets."""
-    return "\n".join(_treeLines(_view(tree)))
+    return "\n".join(_treeLines(_view(_checkTree(tree))))
 
 
 def printTree(tree: Tree) -> None:
@@ -2085,7 +2799,7 @@ def _treeLines(view: _View, indent: str = "") -> list[str]:
     return lines
 
 
-Conditions = dict[Any, dict[str, Any]]  # feature -> the sign of a test -> its bound
+Conditions = dict[Hashable, dict[str, Cell]]  # feature -> the sign of a test -> its bound
 
 
 def formatRules(tree: Tree) -> str:
@@ -2096,7 +2810,7 @@ def formatRules(tree: Tree) -> str:
     if 有自己的房子 = 0 and 有工作 = 1 then yes (3)
     if 有自己的房子 = 1 then yes (6)
     """
-    return "\n".join(_ruleLines(_view(tree)))
+    return "\n".join(_ruleLines(_view(_checkTree(tree))))
 
 
 def _ruleLines(view: _View, conditions: Conditions | None = None) -> list[str]:
@@ -2107,7 +2821,7 @@ def _ruleLines(view: _View, conditions: Conditions | None = None) -> list[str]:
     return list(chain(*below))
 
 
-def _narrow(conditions: Conditions, feature: Any, test: Key) -> Conditions:
+def _narrow(conditions: Conditions, feature: Hashable, test: Test) -> Conditions:
     """Return the conditions with one more test, merged with any like it on that feature."""
     sign, bound = test if type(test) is tuple else ("in", (test,))
     bounds = conditions.get(feature, {})
@@ -2132,17 +2846,23 @@ def _formatRule(conditions: Conditions) -> str:
 
 # The font is monospaced so that a box can fit its text without measuring it. The tree runs
 # left to right so that each leaf has a line to itself, and a big tree is long but legible.
-_CHAR, _LINE, _BOX = 8, 16, 26  # pixels: a character's width, a line's height, a box's height
+_CHAR, _LINE = 8, 16  # pixels: a character's width and a line's height
+_SVG_FONT = 'font-family="Menlo, Consolas, DejaVu Sans Mono, monospace"'
+_DOT_START = "digraph tree {\n  rankdir=LR; ordering=out; nodesep=0.35;"
+Palette = Callable[[_View], str]
 
 
 class _Picture(str):
-    """SVG source that a notebook shows as a picture."""
+    """A picture's source, which a notebook shows and the Python prompt does not spell out."""
 
-    def _repr_svg_(self) -> str:
-        return str(self)
+    def __repr__(self) -> str:
+        return f"<a picture of {len(self):,} characters; print() shows its source>"
+
+    def _repr_svg_(self) -> str | None:
+        return str(self) if self.startswith("<svg") else None
 
 
-def createPlot(tree: Tree, filename: Any = "tree.svg") -> str:
+def createPlot(tree: Tree, filename: str | os.PathLike[str] | None = "tree.svg") -> str:
     """Draw the tree as SVG, or as Graphviz source if the name ends in .dot, and return that.
 
     With filename=None nothing is written. A notebook shows the SVG inline.
@@ -2150,15 +2870,15 @@ def createPlot(tree: Tree, filename: Any = "tree.svg") -> str:
     return _plot(tree, _about(tree), filename)
 
 
-def _plot(tree: Tree, about: _About, filename: Any) -> str:
-    isDot = filename is not None and _plotSuffix(filename) == ".dot"
-    source = (_dot if isDot else _svg)(_view(tree, about.summary), _palette(_leaves(tree), about))
+def _plot(tree: Tree, about: _About, filename: str | os.PathLike[str] | None) -> str:
+    draw = _dot if filename is not None and _plotSuffix(filename) == ".dot" else _svg
+    source = draw(_view(tree, about.summary), _palette(_leaves(tree), about))
     if filename is not None:
         _writeFile(filename, source.encode())
-    return source
+    return _Picture(source)
 
 
-def _plotSuffix(filename: Any) -> str:
+def _plotSuffix(filename: str | os.PathLike[str]) -> str:
     stem, suffix = os.path.splitext(name := _checkFilename(filename))
     if suffix.lower() not in (".svg", ".dot"):
         kind = suffix[1:].lower() or "png"
@@ -2169,93 +2889,117 @@ def _plotSuffix(filename: Any) -> str:
     return suffix.lower()
 
 
-def _palette(leaves: list[Any], about: _About) -> dict[Any, str]:
-    """Return a colour for each leaf: its class's own, or a deeper blue for a higher mean."""
-    if about.regression:
-        low, span = min(leaves), max(leaves) - min(leaves) or 1
-        tints = {leaf: (0.58, 0.95 - 0.27 * ((leaf - low) / span)) for leaf in leaves}
-    else:  # Turning by the golden ratio keeps any number of hues apart.
-        classes = enumerate(dict.fromkeys([*about.classes, *leaves]))
-        tints = {label: (0.58 + 0.382 * k, (0.82, 0.74, 0.89)[k // 5 % 3]) for k, label in classes}
-    shades = {
-        leaf: colorsys.hls_to_rgb(hue % 1, light, 0.7) for leaf, (hue, light) in tints.items()
-    }
-    return {leaf: "#" + bytes(int(255 * x) for x in rgb).hex() for leaf, rgb in shades.items()}
+def _palette(leaves: list[Cell], about: _About) -> Palette:
+    """Colour a node by its class, deeper if purer; or in regression, deeper for a higher mean."""
+    places = _places(dict.fromkeys([*about.classes, *leaves]))
+    low, high = (min(leaves), max(leaves)) if about.regression else (0, 0)
+
+    def colour(view: _View) -> str:
+        if view.children and not view.summary:
+            return "#f4f6f8"
+        answer = view.summary.answer if view.children and view.summary else view.name
+        if about.regression:
+            hue, depth = 0.58, min(max((answer - low) / (high - low or 1), 0), 1)
+        else:  # Turning by the golden ratio keeps any number of hues apart.
+            hue, depth = 0.58 + 0.382 * places.get(answer, 0), _purity(view.summary, len(places))
+        rgb = colorsys.hls_to_rgb(hue % 1, 0.97 - 0.22 * depth, 0.7)
+        return "#" + bytes(int(255 * x) for x in rgb).hex()
+
+    return colour
 
 
-def _caption(view: _View) -> str:
-    return _text(view.name) if view.children else _formatLeaf(view.name, view.summary)
+def _purity(summary: _Summary | None, classes: int) -> float:
+    """Return 0 for an even mix of the classes, and 1 for one class alone."""
+    if summary is None or classes < 2:
+        return 1.0
+    return max(1 - summary.error / summary.size * classes / (classes - 1), 0.0)
 
 
-def _edgeLines(test: Key) -> list[str]:
-    """Return a branch's label, with a long subset broken after its commas."""
+def _boxLines(view: _View) -> list[str]:
+    if not view.children:
+        return [_formatLeaf(view.name, view.summary)]
+    if not view.summary:
+        return [_text(view.name)]
+    counts = _wrap(_formatCounts(view.summary, 4), 24)
+    return [_text(view.name), _plural(view.summary.size, "row"), *counts]
+
+
+def _edgeLines(test: Test) -> list[str]:
+    return _wrap(_formatTest(test).removeprefix("= "), 36)
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    """Break a list into lines between its items."""
     lines = [""]
-    for piece in re.split("(?<=, )", _formatTest(test).removeprefix("= ")):
-        if lines[-1] and _width(lines[-1] + piece) > 36:
+    for piece in re.findall('(?:"[^"]*"|[^,]|,(?! ))+(?:, )?|, ', text):
+        if lines[-1] and _width(lines[-1] + piece) > width:
             lines.append("")
         lines[-1] += piece
     return [line.rstrip() for line in lines]
 
 
-def _svg(root: _View, colours: dict[Any, str]) -> str:
+def _svg(root: _View, colour: Palette) -> str:
     shapes: list[str] = []
-    _, right, bottom = _draw(root, 12, 8, colours, shapes)
-    return _Picture(
+    _, right, bottom = _draw(root, 12, 8, colour, shapes)
+    return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{right + 12}" height="{bottom + 10}" '
-        f'viewBox="0 0 {right + 12} {bottom + 10}" font-size="13" fill="#222a33" '
-        'font-family="Menlo, Consolas, DejaVu Sans Mono, monospace">\n'
+        f'viewBox="0 0 {right + 12} {bottom + 10}" font-size="13" fill="#222a33" {_SVG_FONT}>\n'
         '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(shapes) + "\n</svg>\n"
     )
 
 
 def _draw(
-    view: _View, x: int, top: int, colours: dict[Any, str], shapes: list[str]
+    view: _View, x: int, top: int, colour: Palette, shapes: list[str]
 ) -> tuple[int, int, int]:
     """Draw a subtree in a band of its own. Return the y of its box, and its right and bottom."""
-    right = edge = x + _CHAR * _width(_caption(view)) + 20
-    labels = [_edgeLines(child.test) for child in view.children]
-    fork, ys = edge + 12, []
+    box, labels = _boxLines(view), [_edgeLines(child.test) for child in view.children]
+    right = edge = x + _CHAR * max(map(_width, box)) + 20
+    fork, ys, height = edge + 12, [], _LINE * len(box) + 10
     end = fork + _CHAR * max(map(_width, chain([""], *labels))) + 20
+    top += max(height // 2 - 34, 0)  # Two leaves are band enough for three lines, but not more.
     for child, lines in zip(view.children, labels):
-        y, reach, top = _draw(child, end, top + _LINE * (len(lines) - 1), colours, shapes)
-        for up, line in enumerate(reversed(lines)):
-            shapes.append(f'<text x="{fork + 8}" y="{y - 6 - _LINE * up}">{escape(line)}</text>')
+        y, reach, top = _draw(child, end, top + _LINE * (len(lines) - 1), colour, shapes)
+        shapes += _svgLines(lines, fork + 8, y - 6, "start")
         ys.append(y)
         right = max(right, reach)
-    y, top = ((ys[0] + ys[-1]) // 2, top) if ys else (top + _BOX - 6, top + _BOX + 10)
+    y, top = ((ys[0] + ys[-1]) // 2, top) if ys else (top + height - 6, top + height + 10)
     if ys:
         path = f"M{edge} {y}H{fork}V{ys[0]}V{ys[-1]}" + "".join(f"M{fork} {v}H{end}" for v in ys)
         shapes.append(f'<path d="{path}" fill="none" stroke="#8793a1"/>')
-    look = 'rx="3" fill="#f4f6f8"' if ys else f'rx="12" fill="{colours[view.name]}"'
     shapes.append(
-        f'<rect x="{x}" y="{y - _BOX // 2}" width="{edge - x}" height="{_BOX}" {look} '
-        f'stroke="#66717e"/><text x="{(x + edge) // 2}" y="{y + 4}" text-anchor="middle">'
-        f"{escape(_caption(view))}</text>"
+        f'<rect x="{x}" y="{y - height // 2}" width="{edge - x}" height="{height}" '
+        f'rx="{3 if ys else 12}" fill="{colour(view)}" stroke="#66717e"/>'
     )
-    return y, right, top
+    shapes += _svgLines(box, (x + edge) // 2, y + height // 2 - 9, "middle")
+    return y, right, max(top, y + height // 2 + 4)
 
 
-def _dot(root: _View, colours: dict[Any, str]) -> str:
-    def quote(*lines: str) -> str:
+def _svgLines(lines: list[str], x: int, bottom: int, anchor: str) -> list[str]:
+    return [
+        f'<text x="{x}" y="{bottom - _LINE * (len(lines) - n)}" text-anchor="{anchor}" '
+        f'xml:space="preserve">{escape(line)}</text>'
+        for n, line in enumerate(lines, 1)
+    ]
+
+
+def _dot(root: _View, colour: Palette) -> str:
+    def quote(lines: list[str]) -> str:
         escaped = (re.sub(r'[\\"]', r"\\\g<0>", line).replace("&", "&amp;") for line in lines)
         return '"' + '\\n" + "'.join(escaped) + '"'
 
-    lines = ["digraph tree {", "  rankdir=LR; ordering=out; nodesep=0.35;"]
-    lines += ['  node [shape=box, style=filled, fillcolor="#f4f6f8", fontname=sans, height=0.35];']
+    lines = [_DOT_START, "  node [shape=box, fontname=sans, height=0.35];"]
     lines += ['  edge [color="#8793a1", fontname=sans, fontsize=12];']
     views = [root]
     for number, view in enumerate(views):
-        look = (
-            "" if view.children else f', style="filled,rounded", fillcolor="{colours[view.name]}"'
-        )
-        lines.append(f"  {number} [label={quote(_caption(view))}{look}];")
+        look = f'style="filled{"" if view.children else ",rounded"}", fillcolor="{colour(view)}"'
+        lines.append(f"  {number} [label={quote(_boxLines(view))}, {look}];")
         for child in view.children:
-            lines.append(f"  {number} -> {len(views)} [label={quote(*_edgeLines(child.test))}];")
+            lines.append(f"  {number} -> {len(views)} [label={quote(_edgeLines(child.test))}];")
             views.append(child)
     return "\n".join([*lines, "}", ""])
 
 
-# ---- Explanations ----
+# ---- Explaining a tree ----
 
 
 def explainTree(dataSet: DataSet, labels: Labels, **options: Any) -> str:
@@ -2263,113 +3007,163 @@ def explainTree(dataSet: DataSet, labels: Labels, **options: Any) -> str:
 
     >>> print(explainTree(*createDataSet()))  # doctest: +ELLIPSIS
     Root: 15 rows (yes 9, no 6); entropy 0.971
-      feature       split        gain
-      年龄          3 branches  0.083
-      有工作        2 branches  0.324
-      有自己的房子  2 branches  0.420  <- best
-      信贷情况      3 branches  0.363
+      feature       split       H(D|A)   gain
+      年龄          3 branches   0.888  0.083
+      有工作        2 branches   0.647  0.324
+      有自己的房子  2 branches   0.551  0.420  <- best
+      信贷情况      3 branches   0.608  0.363
     ...
     """
-    job = _Job(dataSet, labels, options)
-    job.log = []
-    _train(job)
-    return "\n".join(job.log).strip()
+    explainer = _Explainer()
+    createTree(dataSet, labels, listen=explainer, **options)
+    return str(explainer)
 
 
-def _formatPlace(job: _Job, path: Path) -> str:
-    conditions: Conditions = {}
-    for feature, test in path:
-        conditions = _narrow(conditions, feature, _shortTest(job.byName[feature], test))
-    return _formatRule(conditions) or "Root"
+class _Explainer:
+    """A listener that puts each step of growing and pruning into words."""
 
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.columns: dict[Hashable, _Column] = {}
 
-def _explainNode(node: _Node, best: _Split | None) -> list[str]:
-    summary, criterion = node.summary, node.job.criterion
-    impurity = criterion.impurity(node.whole) if summary.counts else summary.error / summary.size
-    lines = [
-        f"{_formatPlace(node.job, node.path)}: {_plural(summary.size, 'row')} "
-        f"({_formatCounts(summary)}); {criterion.measure} {_formatFigure(node, impurity)}"
-    ]
-    if not (reason := _reasonToStop(node)):
-        lines += ["  " + line for line in _explainChoice(node, best)]
-        if best is None or _gainsTooLittle(node, best):
-            reason = "the gain is below minGain" if best else "no feature offers a split"
-    if reason:
-        lines.append(f"  leaf {_formatAnswer(summary.answer, not summary.counts)}: {reason}")
-    return [*lines, ""]
+    def __call__(self, event: str, *facts: object) -> None:
+        if event != "fold":  # Those trees are not the one being explained.
+            self.lines += getattr(self, event)(*facts)
 
+    def __str__(self) -> str:
+        return "\n".join(self.lines).strip()
 
-def _formatFigure(node: _Node, figure: float) -> str:
-    return f"{max(figure, 0.0):.3f}" if node.summary.counts else _short(figure)
+    def place(self, path: Path) -> str:
+        conditions: Conditions = {}
+        for feature, test in path:
+            conditions = _narrow(conditions, feature, _shortTest(self.columns[feature], test))
+        return _formatRule(conditions) or "Root"
 
+    def held(self, held: int, rows: int) -> list[str]:
+        return [f"{held} of the {rows} rows are held out for pruning.", ""]
 
-def _explainChoice(node: _Node, best: _Split | None) -> list[str]:
-    """Return a table of every feature's best split, with the chooser's verdict on it."""
-    job = node.job
-    offers = {column.name: _bestSplit(node, column) for column in job.columns}
-    splits = [offer for offer in offers.values() if isinstance(offer, _Split)]
-    eligible = [split.column for split in _candidates(node)]
-    figures = {split.column.name: _figures(node, split) for split in splits}
-    headings = list(dict.fromkeys(chain(*sorted(figures.values(), key=len, reverse=True))))
-    rows = [["feature", "split", *headings, ""]]
-    for name, offer in offers.items():
-        if isinstance(offer, str):
-            rows.append([_text(name), "none", *[""] * len(headings), offer])
-            continue
-        if offer.column not in eligible:
-            verdict = _explainPass(offer, _averageGain(node, splits))
-        elif best is None or offer.score < best.score - _TIE:
-            verdict = ""
-        else:
-            verdict = "<- best" if offer.column is best.column else "tie: the earlier column wins"
-        shown = {heading: _formatFigure(node, x) for heading, x in figures[name].items()}
-        cells = [shown.get(heading, "") for heading in headings]
-        rows.append([_text(name), _formatCut(job, offer), *cells, verdict])
-    return _formatTable(rows, "<<" + ">" * len(headings) + "<")
+    def node(
+        self, dataSet: DataSet, labels: Labels, rules: _Rules, path: Path, summary: _Summary,
+        best: int | None, reason: str,
+    ) -> list[str]:  # fmt: skip
+        self.columns = self.columns or dict(zip(labels, rules.columns))
+        measure = _CRITERIA[rules.criterion][0]
+        impurity = _formatFigure(_totalImpurity(summary, rules.criterion) / summary.size, rules)
+        rows = f"{_plural(summary.size, 'row')} ({_formatCounts(summary)})"
+        lines = [f"{self.place(path)}: {rows}; {measure} {impurity}"]
+        if not reason:
+            lines += ["  " + line for line in _explainChoice(dataSet, labels, rules, best)]
+            reason = "no split reaches minGain" if rules.minGain else "no feature offers a split"
+        if best is None:
+            lines.append(f"  leaf {_formatAnswer(summary)}: {reason}")
+        return [*lines, ""]
 
-
-def _explainPass(split: _Split, average: float) -> str:
-    if split.score <= _CRUMB:
-        return "passed over: no gain"
-    if average == inf:
-        return "passed over: too many values for so few rows"
-    return f"passed over: gain below the average, {average:.3f}"
-
-
-def _formatCut(job: _Job, split: _Split) -> str:
-    tests = _tests(job, split.column, split.cut)
-    if type(tests[0]) is not tuple:
-        return f"{len(tests)} branches"
-    return _formatTest(_shortTest(split.column, tests[0]))
-
-
-def _figures(node: _Node, split: _Split) -> dict[str, float]:
-    """Return the figures that a textbook would list for a split, by heading."""
-    criterion, known, figures = node.job.criterion, sum(map(sum, split.parts)), {}
-    if known < node.summary.size - _CRUMB:
-        figures["known"] = known / node.summary.size
-    elif node.span:
-        after = node.summary.error - _drop(node, split) * known
-        figures["squared error after"] = after if after > node.summary.error * _TIE else 0.0
-    if criterion.impurity is not _entropy and not node.span:
-        after = sum(sum(part) * criterion.impurity(part) for part in split.parts)
-        figures[f"{criterion.measure} after"] = after / known
-    if split.penalty:
-        figures.update({"raw gain": split.gain + split.penalty, "threshold cost": split.penalty})
-    figures["gain"] = _drop(node, split)
-    if criterion.isRatio:
-        figures["split info"] = _splitInfo(node, split.parts)
-    if criterion.isRatio or criterion.gain is not _gain:
-        figures[node.job.options.criterion] = split.score
-    return figures
-
-
-def _explainCut(
-    job: _Job, path: Path, unit: str, new: float, old: float, replacement: str = "a leaf"
-) -> None:
-    if job.log is not None:
+    def cut(self, path: Path, unit: str, new: float, old: float, to: str = "a leaf") -> list[str]:
         figures = f"{_short(new)} against the subtree's {_short(max(old, 0.0))}"
-        job.log.append(f"Pruned to {replacement}: {_formatPlace(job, path)}; {unit}: {figures}")
+        return [f"Pruned to {to}: {self.place(path)}; {unit}: {figures}"]
+
+    def alphas(self, trees: list[tuple[float, int, float]], best: int, chosen: float) -> list[str]:
+        table = [["from alpha", "leaves", "cross-validated error", ""]]
+        for k, (alpha, leaves, error) in enumerate(trees):
+            table.append([_short(alpha), str(leaves), _short(error), "<- best" * (k == best)])
+        return [
+            "alpha is the price of a leaf in error per row: the share of rows wrong, or the mean",
+            "squared error. rpart's cp is alpha divided by the root's error per row.",
+            *["  " + line for line in _formatTable(table, ">>><")],
+            f"Cross-validation chose alpha = {_short(chosen)}.",
+        ]
+
+
+def _formatFigure(figure: float, rules: _Rules) -> str:
+    return _short(figure) if rules.regression else f"{figure if figure > 0 else 0:.3f}"
+
+
+def _explainChoice(dataSet: DataSet, labels: Labels, rules: _Rules, best: int | None) -> list[str]:
+    """Return a table of every feature's splits, with the chooser's verdict on them."""
+    groups, rows = _Groups(dataSet, rules), list[tuple[str, str, dict[str, str], str]]()
+    offers = {axis: _bestSplit(groups, axis, rules) for axis in range(len(labels))}
+    splits = {axis: split for axis, split in offers.items() if split}
+    for axis, label in enumerate(labels):
+        values, name = set(groups.cells(axis)) - {None}, _text(label)
+        if axis not in splits:
+            rows.append((name, "none", {}, _whyNoSplit(groups, axis, values)))
+            continue
+        for cut, split in _divisions(groups, axis, values, splits[axis], rules):
+            verdict = _verdict(splits, axis, best, rules) if split is splits[axis] else ""
+            rows.append((name, cut, _figures(groups, split, rules), verdict))
+    headings = list(dict.fromkeys(chain(*sorted([row[2] for row in rows], key=len, reverse=True))))
+    table = [
+        [name, cut, *[shown.get(h, "") for h in headings], end] for name, cut, shown, end in rows
+    ]
+    return _formatTable([["feature", "split", *headings, ""], *table], f"<<{'>' * len(headings)}<")
+
+
+def _whyNoSplit(groups: _Groups, axis: int, values: set[Cell]) -> str:
+    if len(values) < 2:
+        return "one value here"
+    return "the rows that have it agree" if _knownRowsAgree(groups, axis) else "branches too small"
+
+
+def _divisions(
+    groups: _Groups, axis: int, values: set[Cell], best: _Split, rules: _Rules
+) -> Iterator[tuple[str, _Split]]:
+    """Yield a feature's best split in words or, for up to four of CART's categories, every one."""
+    column = rules.columns[axis]
+    if not (column.isMeasured or rules.isBinary):
+        yield f"{len(values)} branches", best
+    elif column.isMeasured or len(values) > 4:
+        yield _formatTest(_shortTest(column, _twoTests(values, best.cut, column, rules)[0])), best
+    else:
+        parts, known = _countParts(groups, axis, rules), _addUp(best.parts)
+        ordered = sorted(values, key=column.values.__getitem__)
+        for side in chain(combinations(ordered, 1), combinations(ordered, 2)):
+            rest = values.difference(side)
+            if len(side) < len(rest) or (len(side) == len(rest) and ordered[0] in side):
+                sides = [_addUp([parts[value] for value in each]) for each in (side, rest)]
+                split = _scoreSplit(groups, known, sides, rules, side)
+                yield (
+                    _formatTest(("in", side)),
+                    best if best.cut in (None, set(side), rest) else split,
+                )
+
+
+def _verdict(splits: dict[int, _Split], axis: int, best: int | None, rules: _Rules) -> str:
+    split = splits[axis]
+    if axis == best:
+        return "<- best"
+    if rules.isQuinlan and axis not in _quinlansShortlist(splits, rules):
+        if split.score <= _CRUMB:
+            return "passed over: no gain"
+        if (average := _averageGain(splits, rules)) == inf:
+            return "passed over: too many values for so few rows"
+        return f"passed over: gain below the average, {average:.3f}"
+    isTied = best is not None and axis > best and abs(split.score - splits[best].score) <= _TIE
+    return "tie: the earlier column wins" if isTied else ""
+
+
+def _figures(groups: _Groups, split: _Split, rules: _Rules) -> dict[str, str]:
+    """Return the figures that a textbook would list for a split, by heading."""
+    known, figures = _addUp(split.parts), {}
+    after = _conditionalEnt(split.parts, groups.classes, groups.impurity)
+    share = sum(known) / sum(groups.whole)
+    gain = (groups.impurity(_Tally(groups.classes, known)) - after) * share
+    if share < 1 - _CRUMB:
+        figures["known"] = share
+    if rules.regression:
+        figures["squared error after"] = round(after, 12) * groups.unit * sum(known)
+    else:
+        figures["H(D|A)" if _CRITERIA[rules.criterion][0] == "entropy" else "Gini after"] = after
+    if rules.isQuinlan and gain - split.gain > _TIE:
+        figures.update({"raw gain": gain, "threshold cost": gain - split.gain})
+    figures["gain"] = max(split.gain if rules.isQuinlan else gain, 0.0) * groups.unit
+    if rules.criterion == "ratio":
+        figures["split info"] = _splitInfo(groups, split.parts)
+    if rules.criterion in ("ratio", "twoing"):
+        figures[rules.criterion] = split.score
+    return {heading: _formatFigure(figure, rules) for heading, figure in figures.items()}
+
+
+# ---- Explaining a row ----
 
 
 def explainRow(tree: Tree, labels: Labels, testVec: Row) -> str:
@@ -2380,79 +3174,90 @@ def explainRow(tree: Tree, labels: Labels, testVec: Row) -> str:
     yes (yes 60.0%, no 40.0%)
       有自己的房子: no training row had 7 here; used the majority, 9 of 15
     """
-    steps = _walk(tree, labels, testVec)
-    votes, summary = _ballots(steps), _summaryAt(steps[-1])
-    answer = _formatAnswer(_vote(votes), not summary.counts)
-    if summary.counts and all(_hasCounts(step.branches) for step in steps):
-        shares = sorted(votes.items(), key=itemgetter(1), reverse=True)
-        answer += f" ({', '.join(f'{_text(label)} {p:.1%}' for label, p in shares if p)})"
-    return "\n".join([answer, *("  " * (step.depth + 1) + _explainStep(step) for step in steps)])
+    labels, row = _checkQuery(tree, labels, testVec)
+    legs = _walk(tree, labels, row)
+    end, depths = _outcome(tree, legs), {id(_top(tree)[1]): 1}
+    lines = [_formatAnswer(end)]
+    if end.counts and _hasCounts(legs):
+        shares = [f"{_item(label)} {n / end.size:.1%}" for label, n in _byCount(end) if n]
+        lines[0] += f" ({', '.join(shares)})"
+    for leg in legs:
+        for feature, branches, test in leg[1]:
+            depth = depths[id(branches)]
+            lines.append("  " * depth + _explainStep((feature, branches, test), leg, labels, row))
+            depths[id(_top(branches.get(test, ""))[1])] = depth + 1
+    return "\n".join(lines if lines[1:] else [*lines, "  the tree is a single leaf"])
 
 
-def _explainStep(step: _Step) -> str:
-    if step.feature is None:
-        return "the tree is a single leaf"
-    name, branches, hasCounts = _text(step.feature), step.branches, _hasCounts(step.branches)
-    if step.test is None:
-        return f"{name}: {_explainUnseen(step, _summaryAt(step))}"
-    test = _shownTest(branches, step.test) if hasCounts else step.test
-    if step.value is not None and _findBranch(step.feature, [test], step.value) is None:
-        test = step.test  # This value falls between the short threshold and the real one.
-    line = f"{name} {_formatTest(test)}"
-    if step.standIn:
-        feature, value = map(_text, step.standIn)
-        line = f"{name} is missing; the surrogate {feature} = {value} sent it to {line}"
-    elif step.value is None and hasCounts and branches.surrogates is not None:
+def _explainStep(step: _Step, leg: _Leg, labels: Labels, row: Row) -> str:
+    (feature, branches, test), (share, _, end) = step, leg
+    name, value, summaries = (
+        _text(feature),
+        _plain(row[labels.index(feature)]),
+        _summaries(branches),
+    )
+    if test is None and end:
+        return f"{name}: {_explainUnseen(_text(value), end, bool(summaries))}"
+    shown = _shownTest(branches, test) if summaries else test
+    if value is not None and _findBranch([shown], value) is None:
+        shown = test  # This value falls between the short threshold and the real one.
+    line = f"{name} {_formatTest(shown)}"
+    if value is not None:
+        if _members(shown) != (value,) or _kindOfTests([shown]) == "numeric":
+            line += f" (it is {_text(value).removesuffix(' 00:00:00')})"
+    elif not summaries or branches.surrogates is None:
+        line = f"{name} is missing; {share:.1%} of the row went to {line}"
+    elif standIn := _findStandIn(branches, labels, row):
+        surrogate = f"{_text(standIn[1])} = {_text(standIn[2])}"
+        line = f"{name} is missing; the surrogate {surrogate} sent it to {line}"
+    else:
         line = f"{name} is missing; followed the larger branch, {line}"
-    elif step.value is None:
-        line = f"{name} is missing; {step.share:.1%} of the row went to {line}"
-    elif _members(test) != (step.value,) or _kindOfTests([test]) == "numeric":
-        line += f" (it is {_text(step.value)})"
-    if not isinstance(leaf := branches[step.test], dict):
-        line += f" -> {_formatLeaf(leaf, _summaryAt(step) if hasCounts else None)}"
-    return line
+    if isinstance(leaf := branches[test], dict):
+        return line
+    return f"{line} -> {_formatLeaf(leaf, summaries.get(test))}"
 
 
-def _explainUnseen(step: _Step, summary: _Summary) -> str:
-    value, size = _text(step.value), _weight(summary.size)
-    if not summary.counts:
-        return f"no training row had {value} here; used the mean of {size} rows"
-    share = f"{_weight(max(summary.counts.values()))} of {size}"
-    if _hasCounts(step.branches):
+def _explainUnseen(value: str, end: _Summary, hasCounts: bool) -> str:
+    if not end.counts:
+        return f"no training row had {value} here; used the mean of {_weight(end.size)} rows"
+    share = f"{_weight(max(end.counts.values()))} of {_weight(end.size)}"
+    if hasCounts:
         return f"no training row had {value} here; used the majority, {share}"
     return f"no branch for {value}; used the majority of the leaves, {share}"
 
 
 # ======================================================================================
-# 7. Storing
+# 8. Storing
 # ======================================================================================
 
-_FORMAT = 1
+_FORMAT = 2  # Format 1 lacks the checksum, and the fields of _About that have defaults.
 _MAX_BYTES = 256 * 2**20
 # Pickle's opcodes to push "dtree" and pop it again. Other readers see nothing; we learn that
 # a second pickle must follow, and so notice a file that was cut off just after the first.
 _MARK = b"\x80\x02U\x05dtree0"
+Stored = Optional[dict[str, Any]]  # a record as built-in values
 
 
-def storeTree(tree: Tree, filename: Any) -> None:
+def storeTree(tree: Tree, filename: str | os.PathLike[str]) -> None:
     """Save the tree as two pickles: the book's plain dict, then the counts and columns."""
     _store(tree, _remembered(tree), filename)
 
 
-def grabTree(filename: Any) -> Tree:
+def grabTree(filename: str | os.PathLike[str]) -> Tree:
     """Load a tree that storeTree, the book or a bare pickle.dump saved. No code is run."""
     return _load(_readFile(filename), _checkFilename(filename))[0]
 
 
-def _store(tree: Tree, about: _About | None, filename: Any) -> None:
+def _store(tree: Tree, about: _About | None, filename: str | os.PathLike[str]) -> None:
     def strip(tree: Tree) -> Tree:
         feature, branches = _top(tree)
         return {feature: {k: strip(child) for k, child in branches.items()}} if branches else tree
 
-    splits = [_dumpSplit(branches) for _, branches, _ in _forks(tree)]
+    splits = [_dumpSplit(branches) for _, branches in _forks(_checkTree(tree))]
     notes = {"format": _FORMAT, "about": _dumpAbout(about), "splits": splits}
     try:
         data = _MARK + pickle.dumps(strip(tree), 2) + pickle.dumps(notes, 2)
+        data += _checksum(data)
         _load(data, "it")
     except (pickle.PicklingError, AttributeError, TypeError, DTreeError) as error:
         raise DTreeError(
@@ -2461,8 +3266,12 @@ def _store(tree: Tree, about: _About | None, filename: Any) -> None:
     _writeFile(filename, data)
 
 
-def _dumpSplit(branches: Branches) -> Any:
-    if not _hasCounts(branches):
+def _checksum(data: bytes) -> bytes:
+    return crc32(data).to_bytes(4, "little")
+
+
+def _dumpSplit(branches: Branches) -> Stored:
+    if not _summaries(branches):
         return None
     return {
         "total": tuple(branches.total),
@@ -2472,46 +3281,26 @@ def _dumpSplit(branches: Branches) -> Any:
     }
 
 
-def _dumpAbout(about: _About | None) -> Any:
-    return about and {**about._asdict(), "summary": about.summary and tuple(about.summary)}
+def _loadSplit(branches: Branches, stored: Stored) -> None:
+    if stored:
+        branches.total = _Summary(*stored["total"])
+        branches.summaries = {test: _Summary(*each) for test, each in stored["branches"].items()}
+        branches.surrogates, branches.shown = stored["surrogates"], stored["shown"]
 
 
-def _require(condition: object) -> None:
-    if not condition:
-        raise DTreeError("its counts or columns are damaged")
+def _dumpAbout(about: _About | None) -> Stored:
+    if about is None:
+        return None
+    summary = about.summary and tuple(about.summary)
+    return {**about._asdict(), "summary": summary, "reading": about.reading._asdict()}
 
 
-def _loadSummary(stored: Any) -> _Summary:
-    summary = _Summary(*stored)
-    _require(_isValue(summary.answer) and all(map(_isValue, summary.counts)))
-    _require(all(0 < n < 1e18 for n in [summary.size, *summary.counts.values()]))
-    _require(0 <= summary.error < 1e300)
-    return summary
-
-
-def _loadSplit(branches: Branches, stored: Any) -> None:
-    if stored is None:
-        return
-    branches.total = _loadSummary(stored["total"])
-    branches.summaries = {test: _loadSummary(each) for test, each in stored["branches"].items()}
-    branches.surrogates, branches.shown = stored["surrogates"], stored["shown"]
-    _require(branches.shown is None or isfinite(branches.shown))
-    branches.update(branches)  # drops counts that do not fit the leaves
-    for feature, routes, _ in () if branches.surrogates is None else branches.surrogates:
-        _checkTests(feature, routes)
-        _require(_isValue(feature) and len(branches.summaries) == 2)
-        _require(all(type(way) is int and way in (0, 1) for way in routes.values()))
-
-
-def _loadAbout(stored: Any) -> _About | None:
+def _loadAbout(stored: Stored) -> _About | None:
     if stored is None:
         return None
-    about = _About(**stored)
-    for items in (about.columns, about.kinds, about.classes, about.layout):
-        _require(type(items) is list and all(map(_isValue, items)))
-    _require(len(about.kinds) == len(about.columns) and _isValue(about.target))
-    _require(about.reading == _checkReading(**about.reading))
-    return about._replace(summary=None if about.summary is None else _loadSummary(about.summary))
+    summary = stored["summary"] and _Summary(*stored["summary"])
+    about = _About(**{"guess": summary and summary.answer, **stored})
+    return about._replace(summary=summary, reading=_Reading(**stored["reading"]))
 
 
 class _Unpickler(pickle._Unpickler):
@@ -2520,7 +3309,7 @@ class _Unpickler(pickle._Unpickler):
         k: load for k, load in pickle._Unpickler.dispatch.items() if k != ord(pickle.BYTEARRAY8)
     }
 
-    def find_class(self, module: str, name: str) -> Any:
+    def find_class(self, module: str, name: str) -> type[Branches]:
         if name != "Branches":  # from any module, since this file may have been renamed
             raise DTreeError(f"it names {_brief(f'{module}.{name}')}, which is not plain data")
         return Branches
@@ -2529,54 +3318,60 @@ class _Unpickler(pickle._Unpickler):
 def _load(data: bytes, name: str) -> tuple[Tree, _About | None]:
     """Return the tree in a file's bytes, and what was stored about its table."""
     # The book's Python 2 wrote strings as bytes, and in text mode: with CRLF on Windows.
-    stream = io.BytesIO(data.replace(b"\r\n", b"\n") if data.startswith(b"(dp") else data)
+    isPython2 = data.startswith(b"(dp")
+    stream = io.BytesIO(data.replace(b"\r\n", b"\n") if isPython2 else data)
     try:
         tree = _checkTree(_Unpickler(stream, encoding="utf-8").load())
-        if (rest := stream.read()).strip() or data.startswith(_MARK):
-            return _restore(tree, _Unpickler(io.BytesIO(rest)).load())
-        return tree, None
+        if not (rest := stream.read()).strip() and not data.startswith(_MARK):
+            return tree, None
+        notes = _Unpickler(io.BytesIO(rest)).load()
+        if notes["format"] > _FORMAT:
+            raise DTreeError(f"its format is {notes['format']}, which needs a newer dtree.py")
+        if notes["format"] > 1 and data[-4:] != _checksum(data[:-4]):
+            raise DTreeError("it is damaged or cut off")
+        about = _loadAbout(notes["about"])
+        return _restore(tree, iter(notes["splits"]), about), about
     except DTreeError as error:
         raise DTreeError(f"{name} is not a tree that can be loaded: {error}") from None
-    except Exception:  # pickle promises no particular errors on bad bytes
+    except Exception as error:  # pickle promises no particular errors on bad bytes
+        if isinstance(error, UnicodeError) and data[:3] in (b"(dp", b"\x80\x02}", b"}q\x00"):
+            raise DTreeError(
+                f"{name} is a Python 2 pickle whose text is not UTF-8, perhaps GBK; if you trust "
+                "it, open it with pickle.load(file, encoding='gbk') and store it again"
+            ) from None
         raise DTreeError(f"{name} is not a stored tree, or is damaged or cut off") from None
 
 
-def _restore(plain: Tree, notes: Any) -> tuple[Tree, _About | None]:
-    if notes["format"] != _FORMAT:
-        raise DTreeError(f"its format is {_brief(notes['format'])}, which needs a newer dtree.py")
-    splits = iter(notes["splits"])
-
-    def build(tree: Tree) -> Tree:
-        feature, old = _top(tree)
-        if not old:
-            return tree
-        branches, stored = Branches(), next(splits)
-        _loadSplit(branches, stored)
-        branches.update({test: build(child) for test, child in old.items()})
-        _require(stored is None or _hasCounts(branches))
-        return {feature: branches}
-
-    tree, about = build(plain), _loadAbout(notes["about"])
-    if isinstance(tree, dict):
-        _top(tree)[1].about = about
-    return tree, about
+def _restore(plain: Tree, splits: Iterator[Stored], about: _About | None = None) -> Tree:
+    feature, old = _top(plain)
+    if not old:
+        return plain
+    branches = Branches()
+    _loadSplit(branches, stored := next(splits))
+    branches.update({test: _restore(subtree, splits) for test, subtree in old.items()})
+    if stored and not _summaries(branches):
+        raise DTreeError("its counts do not fit its leaves")
+    branches.about = about
+    return {feature: branches}
 
 
 # ---- Files ----
 
 
-def _checkFilename(filename: Any) -> str:
-    if not isinstance(filename, (str, os.PathLike)) or "\0" in os.fsdecode(filename):
+def _checkFilename(filename: str | os.PathLike[str]) -> str:
+    if not isinstance(filename, (str, os.PathLike)):
         raise DTreeError(f"filename: expected a path, got {_brief(filename)}")
     return os.fsdecode(filename)
 
 
-def _readFile(filename: Any) -> bytes:
+def _readFile(filename: str | os.PathLike[str]) -> bytes:
     """Return a file's bytes, or those of standard input for '-'."""
-    name = _checkFilename(filename)
+    name, piece = _checkFilename(filename), 2**16  # read(n) sets n bytes aside before it reads.
+    if name == "-" and (sys.stdin is None or sys.stdin.closed):
+        raise DTreeError("cannot read standard input: it is closed")
     try:
         with sys.stdin.buffer if name == "-" else open(name, "rb") as file:
-            data = file.read(_MAX_BYTES + 1)
+            data = b"".join(islice(iter(partial(file.read, piece), b""), _MAX_BYTES // piece + 1))
     except OSError as error:
         raise DTreeError(f"cannot read {name}: {error.strerror}") from error
     if len(data) > _MAX_BYTES:
@@ -2584,7 +3379,7 @@ def _readFile(filename: Any) -> bytes:
     return data
 
 
-def _writeFile(filename: Any, data: bytes) -> None:
+def _writeFile(filename: str | os.PathLike[str], data: bytes) -> None:
     """Replace a file all at once, so that a failure leaves the old one whole."""
     path = os.path.realpath(name := _checkFilename(filename))
     if os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
@@ -2606,115 +3401,112 @@ def _writeFile(filename: Any, data: bytes) -> None:
 
 
 # ======================================================================================
-# 8. Reading tables
+# 9. Reading tables
 # ======================================================================================
+#
+# What the reader decides it also says, in the notes. Where two readings fit and give different
+# results, it refuses and names the option that settles it.
 
-_MISSING = ["?", "NA", "N/A", "n/a", "NaN"]  # An empty cell is always missing.
 _MAX_LINES, _MAX_LINE = 5_000_000, 1_000_000
-
-_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,234,567.8
-# Meant as a number, though perhaps not one that we can read: $1,200.50, 12%, inf.
-_NUMERAL = re.compile(r"(?i)[+−-]?([$¥￥€£]?[.,]?\d+([.,]\d+)*\.?(e[+-]?\d+)? ?[%€]?|inf(inity)?)")
-_MARKDOWN = re.compile(r"(```\w*|:?-{3,}:?|:-+:?|-+:)?")  # a code fence, or a rule's cell
-_ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?([prstu]?id|uuid)|id[\W_].*|(s\.? ?)?no\.?|index|name|#|unnamed: 0)"
-    r"|.*[^A-Z]I[dD]|.*(编号|序号|学号|姓名)|样本"
-)
-
-Record = tuple[int, list[str]]  # a line number and its cells
-
-
-class _Labels(list[Any]):
-    """The labels of a loaded table, which also carry what else the file said."""
-
-    target: Any = "class"
-    layout: list[Any] | None = None
-    reading: dict[str, Any] | None = None
-    notes: Sequence[str] = ()  # decisions that the reader made, for the summary
+Columns = Union[str, int, Iterable[Union[str, int]]]  # each a name, or a number from 1
 
 
 def loadDataSet(
-    filename: Any,
+    filename: str | os.PathLike[str],
     *,
     target: str | int | None = None,
-    ignore: Any = (),
-    categorical: Any = (),
-    numeric: Any = (),
+    ignore: Columns = (),
+    categorical: Columns = (),
+    numeric: Columns = (),
+    regression: bool | None = None,
     header: bool | None = None,
-    names: Any = None,
+    names: Iterable[str] | None = None,
     separator: str | None = None,
     encoding: str | None = None,
-    missing: Any = None,
+    missing: str | Iterable[str] | None = None,
     decimal: str | None = None,
+    dates: str | None = None,
     keepCase: bool = False,
-) -> tuple[list[list[Any]], list[str]]:
+) -> tuple[Rows, list[str]]:
     """Read a table of text, and return (dataSet, labels). Give columns by name or from 1.
 
     target       the class column; by default the last
-    ignore       columns to leave out, besides those that look like identifiers
+    ignore       columns to leave out, besides row numbers and other identifiers
     categorical  columns to keep, as text
     numeric      columns to keep, as numbers
+    regression   whether a class like '$12' is a measurement, and so loses its unit
     header       whether the first row holds names; by default its cells decide
     names        a name for each column, in place of any header
     separator    the character between cells; by default the one that gives even rows
     encoding     such as 'gbk'; by default UTF-8
     missing      what marks a missing cell, in place of ?, NA, N/A, n/a and NaN
     decimal      '.' or ','; the other may then group thousands
-    keepCase     keep values like 'Aa' and 'aa' apart, where by default they are an error
+    dates        'dmy', 'mdy' or 'ymd', for dates like 01/02/03
+    keepCase     keep values like 'Yes' and 'yes' apart
     """
-    reading = _checkReading(missing, decimal, keepCase)
-    sheet = _Sheet(*_readRecords(filename, separator, encoding), reading)
-    sheet.cut(header, names, _looksLikeHeader)
-    if len(sheet.names) < 2:
-        raise DTreeError(f"{sheet.file}: found one column, so no features; see --separator")
-    last = len(sheet.names) - 1 if target is None else sheet.find(target)
-    ignored, text, numbers = (
-        set(map(sheet.find, _asList(x))) for x in (ignore, categorical, numeric)
-    )
-    if last in ignored:
-        raise DTreeError(f"{sheet.names[last]} is the class, so it cannot be ignored; see --target")
-    if both := text & numbers:
-        raise DTreeError(f"{sheet.names[min(both)]} cannot be both categorical and numeric")
-    sheet.dropUnlabelled(last)
-    _refuseOddRows(sheet, isHeaderGuessed=header is None, isFirstText=0 in text)
-    axes = [*_chooseFeatures(sheet, {last, *ignored}, text | numbers), last]
-    columns = [_readCells(sheet, axis, axis in text, axis in numbers) for axis in axes]
-    labels = _Labels(sheet.names[axis] for axis in axes)
-    labels.target, labels.layout = labels.pop(), sheet.names
-    labels.reading, labels.notes = reading, sheet.notes
+    file, lines = _readLines(filename, encoding)
+    sheet = _Sheet(file, _Reading(), missing, decimal, dates, keepCase)
+    sheet.cut(lines, separator or _findSeparator(lines), header, names, _looksLikeHeader)
+    last = _assignRoles(sheet, target, ignore=ignore, categorical=categorical, numeric=numeric)
+    sheet.findDecimal([field for field in sheet.fields if field.role in ("", "numeric")])
+    isNumbered = _isRowNumber(sheet)  # Leaving rows out would break the count.
+    _dropUnlabelled(sheet, last)
+    _refuseOddRows(sheet, isHeaderGuessed=header is None)
+    features = _chooseFeatures(sheet, last, isNumbered)
+    columns = list(map(_readField, features))
+    _noteMissing(sheet, features, columns)
+    columns.append(_readClasses(last, regression))
+    labels, layout = _Labels(field.name for field in features), [f.name for f in sheet.fields]
+    reading = _Reading(sheet.marks, sheet.decimal or sheet.assumed, sheet.keepCase, sheet.forms)
+    labels.source = _Source(last.name, list(layout), reading, sheet.notes)
     return list(map(list, zip(*columns))), labels
 
 
-def _checkReading(
-    missing: Any = None, decimal: Any = None, keepCase: Any = False
-) -> dict[str, Any]:
-    """Return the options for reading cells, which a tree keeps for reading later files."""
-    if decimal not in (None, ".", ","):
-        raise DTreeError(f"--decimal: expected '.' or ',', got {_brief(decimal)}")
-    marks = _MISSING if missing is None else list(map(str, _asList(missing)))
-    return {"missing": marks, "decimal": decimal, "keepCase": bool(keepCase)}
+def _assignRoles(sheet: _Sheet, target: str | int | None, **roles: Columns) -> _Field:
+    """Mark the columns that the options name, and return the class's."""
+    if len(sheet.fields) < 2:
+        raise DTreeError(f"{sheet.file}: found one column, so no features; see --separator")
+    for role, columns in roles.items():
+        for field in map(sheet.find, _asList(columns)):
+            if {field.role, role} == {"categorical", "numeric"}:
+                raise DTreeError(f"{field.name} cannot be both categorical and numeric")
+            field.role = field.role or role
+    last = sheet.fields[-1] if target is None else sheet.find(target)
+    if last.role == "ignore":
+        raise DTreeError(f"{last.name} is the class, so it cannot be ignored; see --target")
+    return last
 
 
 # ---- From bytes to rows of cells ----
 
+_MARKDOWN = re.compile(r"```\w*|(?=[-:| \t]+$).*(---|:-|-:).*")  # a code fence, or a rule
+_NOT_TABLES = {
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "a workbook or an archive, not text; save it as CSV",
+    rb"\x80[\x02-\x05]|\(dp\d": "a stored tree, not a table; open it with --load or grabTree",
+    rb"(?i)(\xef\xbb\xbf)?(\s|%.*\n)*@relation\s": "in Weka's ARFF format; save it as CSV",
+}
 
-def _readRecords(filename: Any, separator: Any, encoding: Any) -> tuple[str, list[Record], str]:
-    """Return the file's name for messages, its rows, and the separator."""
-    file = "standard input" if filename == "-" else _checkFilename(filename)
-    lines = _splitLines(_decode(_readFile(filename), file, encoding), file)
-    separator = "\t" if separator in ("tab", "\\t") else separator or _findSeparator(lines)
-    if not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n':
-        raise DTreeError(f"--separator: expected one character, got {_brief(separator)}")
-    records = list(_parse(lines, separator, file))
-    if not records:
-        raise DTreeError(f"{file} is empty")
-    return file, records, separator
+
+def _readLines(filename: str | os.PathLike[str], encoding: str | None) -> tuple[str, list[str]]:
+    """Return the file's name for messages, and its lines."""
+    file, data = "standard input" if filename == "-" else os.fspath(filename), _readFile(filename)
+    for start, what in _NOT_TABLES.items():
+        if re.match(start, data[:100_000]):
+            raise DTreeError(f"{file} is {what}")
+    text = _decode(data, file, encoding).replace("\r\r\n", "\n").replace("\r\n", "\n")
+    if "\0" in (text := text.replace("\r", "\n")):
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise DTreeError(f"{file}, line {line}: a NUL byte; it is binary, or --encoding utf-16")
+    if text.count("\n") > _MAX_LINES:
+        raise DTreeError(f"{file} is over the limit of {_MAX_LINES:,} lines")
+    lines = text.split("\n")
+    if len(longest := max(lines, key=len)) > _MAX_LINE:
+        line = lines.index(longest) + 1
+        raise DTreeError(f"{file}, line {line}: over the limit of {_MAX_LINE:,} characters")
+    return file, lines
 
 
 def _decode(data: bytes, file: str, encoding: str | None) -> str:
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise DTreeError(f"{file} is a workbook or an archive, not text; save it as CSV")
     try:
         return data.decode(encoding or "utf-8").removeprefix("\ufeff")
     except LookupError:
@@ -2726,44 +3518,29 @@ def _decode(data: bytes, file: str, encoding: str | None) -> str:
         raise DTreeError(f"{file}, line {line}: not {encoding or 'UTF-8'} text; {hint}") from None
 
 
-def _splitLines(text: str, file: str) -> list[str]:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise DTreeError(f"{file}, line {line}: a NUL byte; it is binary, or --encoding utf-16")
-    if text.count("\n") > _MAX_LINES:
-        raise DTreeError(f"{file} is over the limit of {_MAX_LINES:,} lines")
-    lines = unicodedata.normalize("NFC", text).split("\n")
-    if len(longest := max(lines, key=len)) > _MAX_LINE:
-        line = lines.index(longest) + 1
-        raise DTreeError(f"{file}, line {line}: over the limit of {_MAX_LINE:,} characters")
-    return lines
+def _tidy(cell: str) -> str:
+    return (
+        cell.strip()
+        if cell.isascii()
+        else unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
+    )
 
 
-def _parse(lines: Iterable[str], separator: str, file: str = "") -> Iterator[Record]:
-    """Yield each row that holds anything. With no file to name, this is a trial: faults pass."""
+def _parse(lines: list[str], separator: str, file: str = "") -> Iterator[tuple[int, list[str]]]:
+    """Yield each row with its line number. With no file to name, a fault just ends the trial."""
     if separator == " ":
-        lines = (" ".join(line.split()) for line in lines)
-    elif separator == "|":
-        lines = (
-            line[1:-1] if line[:1] == line[-1:] == "|" else line for line in map(str.strip, lines)
-        )
-    # csv refuses spaces after a closing quote.
-    quoted = re.compile(f'("(?:[^"]|"")*")(?: +(?={re.escape(separator)}|$))?')
-    lines = ((quoted.sub(r"\1", line) if '" ' in line else line) + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=bool(file))
-    strip = lru_cache(maxsize=4096)(str.strip)  # so that equal cells share their memory
-    for line, row in _numbered(reader, file):
-        cells = list(map(strip, row))
-        if any(cells) and not (cells[0][:1] in "`-:" and all(map(_MARKDOWN.fullmatch, cells))):
-            yield line, cells
-
-
-def _numbered(reader: Any, file: str) -> Iterator[Record]:
-    line = 1
+        lines = [" ".join(line.split()) for line in lines]
+    elif separator == "|":  # as in Markdown, with its outer bars
+        lines = [re.sub(r"^\s*\|(.*)\|\s*$", r"\1", line) for line in lines]
+    edge = re.escape(separator)
+    quoted = re.compile(f'(^|{edge}) *("(?:[^"]|"")*") *(?={edge}|$)')  # csv allows no spaces here
+    tight = (quoted.sub(r"\1\2", line) if '" ' in line or ' "' in line else line for line in lines)
+    reader = csv.reader((line + "\n" for line in tight), delimiter=separator, strict=bool(file))
+    share, line = lru_cache(maxsize=4096)(str), 1  # so that equal cells share their memory
     try:
         for row in reader:
-            yield line, row
+            if not _MARKDOWN.fullmatch(lines[line - 1]):
+                yield line, list(map(share, row))
             line = reader.line_num + 1
     except csv.Error as error:
         cause = "a cell is too long" if "limit" in str(error) else "the quotes do not pair up"
@@ -2771,499 +3548,656 @@ def _numbered(reader: Any, file: str) -> Iterator[Record]:
             raise DTreeError(f"{file}, line {line}: {cause} ({error})") from None
 
 
-def _usualWidth(records: Iterable[Record]) -> tuple[int, int]:
+def _hasText(cells: Iterable[str]) -> bool:
+    return bool("".join(cells).strip())
+
+
+def _usualWidth(rows: Iterable[list[str]]) -> tuple[int, int]:
     """Return how many rows have the commonest number of cells, and that number."""
-    widths = Counter(len(row) for _, row in records)
+    widths = Counter(map(len, rows))
     return max(zip(widths.values(), widths), default=(0, 0))
 
 
 def _findSeparator(lines: list[str]) -> str:
     """Return the separator that gives most of the first rows the same number of cells."""
-    sample, even = list(islice(filter(str.strip, lines), 100)), {}
-    for mark in "\t;,，| ":
-        even[mark], _ = _usualWidth(record for record in _parse(sample, mark) if record[1][1:])
-    # Cells and titles hold spaces too, so spaces win only where no other mark is at work.
-    words = [[w for w in row if not _NUMERAL.fullmatch(w)] for _, row in _parse(sample, " ")]
-    if 2 * sum(bool(re.search("[;,，|]", "".join(row))) for row in words) > len(words):
-        even[" "] = 0
-    elif even["\t"] > 1 and "\t" not in sample[0]:
-        even[" "] -= 1
+    sample = list(islice(filter(str.strip, lines), 100))
+    sample, even = [line for line in sample if not line.startswith("# ")] or sample, {"\t": 0}
+    for mark in filter("".join(sample).__contains__, "\t;,，| "):
+        even[mark], _ = _usualWidth(row for _, row in _parse(sample, mark) if row[1:])
+    if (
+        " " in even
+    ):  # Cells and titles hold spaces too, so they win only if no other mark is at work.
+        texts = ["".join(filterfalse(_isNumeral, row)) for _, row in _parse(sample, " ")]
+        if 2 * sum(bool(re.search("[;,，|]", text)) for text in texts) > len(texts):
+            even[" "] = 0
+        even[" "] -= even["\t"] > 1 and "\t" not in sample[0]
     return max(even, key=even.__getitem__)
 
 
 # ---- From rows to named columns ----
 
+HeaderTest = Callable[[list[list[str]], set[str]], Optional[bool]]  # None if it cannot be told
+
 
 class _Sheet:
-    """A file's cells as text, with the line that each row came from."""
+    """A file cut into columns of text, and what has been settled about reading them."""
 
-    def __init__(self, file: str, records: list[Record], separator: str, reading: Any) -> None:
-        self.file, self.records, self.separator, self.reading = file, records, separator, reading
-        self.missing = {"", *reading["missing"]}
+    def __init__(
+        self, file: str, before: _Reading, missing: str | Iterable[str] | None = None,
+        decimal: str | None = None, dates: str | None = None, keepCase: bool | None = None,
+    ) -> None:  # fmt: skip
+        if decimal not in (None, ".", ","):
+            raise DTreeError(f"--decimal: expected '.' or ',', got {_brief(decimal)}")
+        if dates not in (None, *_DATE_ORDERS):
+            raise DTreeError(f"--dates: expected dmy, mdy or ymd, got {_brief(dates)}")
+        self.file, self.before, self.givenDecimal, self.dates = file, before, decimal, dates
+        self.marks = list(before.missing if missing is None else map(str, _asList(missing)))
+        self.missing, self.keepCase = {"", *self.marks}, bool(keepCase or before.keepCase)
+        self.decimal, self.forms = decimal or before.decimal, dict(before.forms)
+        self.assumed: str | None = None  # the decimal mark, where no cell proves it
         self.notes: list[str] = []
-        self.width = self.fullWidth = _usualWidth(records)[1]
-        usual = [row for _, row in records if len(row) == self.fullWidth]
-        while not any(row[self.width - 1] for row in usual):  # trailing separators
-            self.width -= 1
 
-    def fits(self, row: list[str]) -> bool:
-        return len(row) >= self.width and not any(row[self.width :])
-
-    def opening(self) -> tuple[int, DataSet]:
-        """Return how many rows look like a title, and the table's first rows below them."""
-        rows = {i: r[: self.width] for i, (_, r) in enumerate(self.records[:1000]) if self.fits(r)}
-        # A spreadsheet pads its title with empty cells.
-        full = (i for i, r in rows.items() if sum(map(bool, r)) > 1 or (len(r) < 3 and r[-1]))
-        first = next(full, 0)
-        return first, [row for i, row in rows.items() if i >= first] or [[]]
-
-    def cut(self, header: Any, names: Any, isHeader: Callable[[DataSet, set[str]], bool]) -> None:
-        """Cut the rows into columns, and name them. Only a header may have a title above it."""
-        title, rows = self.opening()
-        isSparse = 2 * rows[0].count("") >= self.width > 2 and len(rows) > 2
-        if header is None and isSparse and all(rows[1]) and isHeader(rows[1:], self.missing):
-            title, rows = title + 1, rows[1:]  # names for groups of columns
-        header = isHeader(rows, self.missing) if header is None else header
-        records, self.records = self.records[title if header else 0 :], []
-        if header and title:
-            self.notes.append(f"skipped the title above line {records[0][0]}")
-        for line, row in records:
+    def cut(
+        self, lines: list[str], separator: str, header: bool | None, names: Iterable[str] | None,
+        isHeader: HeaderTest, keepsEmpty: bool = False,
+    ) -> None:  # fmt: skip
+        self.separator = "\t" if separator in ("tab", "\\t") else separator
+        if len(self.separator) != 1 or self.separator in '"\r\n':
+            raise DTreeError(f"--separator: expected one character, got {_brief(separator)}")
+        every = dict(_parse(lines, self.separator, self.file))
+        numbers = [line for line, row in every.items() if _hasText(row)]
+        self.measure(rows := [every[line] for line in numbers])
+        start, header = _findStart(self, rows[:1000], header, isHeader)
+        if start:
+            self.notes.append(f"skipped the title or comments above line {numbers[start]}")
+        for line, row in zip(numbers[start:], rows[start:]):
             if len(row) != self.width and not self.fits(row):
                 expected = f"{self.width} cells separated by {self.separator!r}"
                 raise DTreeError(f"{self.file}, line {line}: expected {expected}, found {len(row)}")
-        self.top = records.pop(0)[1][: self.width] if header else [""] * self.width
-        if not records:
+        self.top, self.lines = rows[start][: self.width] * header, numbers[start + header :]
+        if not self.lines:
             raise DTreeError(f"{self.file} has a header but no rows (if it is a row: --no-header)")
-        lines, rows = zip(*records)
-        self.setColumns(lines, [list(map(itemgetter(axis), rows)) for axis in range(self.width)])
-        self.setNames(self.top if names is None else list(map(str, _asList(names))))
+        if keepsEmpty:
+            self.lines = [
+                n for n in every if [0, *numbers[: start + header][-1:]][-1] < n <= numbers[-1]
+            ]
+        body = [
+            row if len(row := every[n]) >= self.width else [""] * self.width for n in self.lines
+        ]
+        self.fields = [_Field(self, cells) for cells in islice(zip(*body), self.width)]
+        self.name(self.top or [""] * self.width if names is None else _asList(names))
 
-    def setColumns(self, lines: Sequence[int], columns: list[list[str]]) -> None:
-        self.lines, self.columns = lines, columns
-        self.distinct = [dict.fromkeys(column) for column in columns]
-        self.numbers: dict[int, dict[str, Any]] = {}  # column -> cell -> its number, once read
+    def measure(self, rows: list[list[str]]) -> None:
+        """Find how many columns there are, with and without empty ones at the end."""
+        if not (rows := [row for row in rows if not row[0].startswith("#")] or rows):
+            raise DTreeError(f"{self.file} is empty")
+        self.width = self.fullWidth = _usualWidth(rows)[1]
+        while not any(row[self.width - 1].strip() for row in rows if len(row) == self.fullWidth):
+            self.width -= 1
 
-    def setNames(self, names: list[str]) -> None:
-        if len(names) != self.width:
-            raise DTreeError(f"--names: expected {self.width} names, got {len(names)}")
-        self.hasNames = any(names)
-        self.names = [name or f"col{number}" for number, name in enumerate(names, 1)]
-        if len(set(self.names)) < len(names):
-            repeated = _brief(_vote(Counter(self.names)))
+    def fits(self, row: list[str]) -> bool:
+        return len(row) >= self.width and not _hasText(row[self.width :])
+
+    def name(self, given: list[str]) -> None:
+        if len(given) != self.width:
+            raise DTreeError(f"--names: expected {self.width} names, got {len(given)}")
+        self.hasNames = _hasText(map(str, given))
+        names = [_tidy(str(name)) or f"col{number}" for number, name in enumerate(given, 1)]
+        if len(set(names)) < len(names):
+            repeated = _brief(majorityCnt(names))
             raise DTreeError(f"{self.file}: two columns are named {repeated}; see --names")
-        if not self.hasNames:
-            self.notes.append(f"no header found; the columns are col1 to col{len(names)}")
+        for field, name in zip(self.fields, names):
+            field.name = name
 
-    def find(self, column: Any) -> int:
-        """Return the index of a column given by name or by its number from 1."""
-        for choices in (
-            self.names,
-            range(1, self.width + 1),
-            list(map(str, range(1, self.width + 1))),
-        ):
-            if column in choices:
-                return choices.index(column)
-        raise DTreeError(
-            f"{self.file} has no column {_brief(column)}; expected a number from 1 to "
-            f"{self.width} or one of {_brief(self.names)}"
-        )
+    def find(self, column: str | int) -> _Field:
+        names = [field.name for field in self.fields]
+        for choices in (names, map(str, range(1, self.width + 1))):
+            if field := dict(zip(choices, self.fields)).get(str(column)):
+                return (
+                    self.fields[column - 1]
+                    if type(column) is int and 0 < column <= self.width
+                    else field
+                )
+        expected = f"a number from 1 to {self.width} or one of {_brief(names)}"
+        raise DTreeError(f"{self.file} has no column {_brief(column)}; expected {expected}")
 
-    def dropUnlabelled(self, axis: int) -> None:
-        numbers = self.numbersIn(axis)
-        known = set(self.known(axis) if None in numbers.values() or not numbers else numbers)
-        keep = [cell in known for cell in self.columns[axis]]
-        if not known:
-            raise DTreeError(f"{self.file}: no row has a value for {self.names[axis]}, the class")
-        if not all(keep):
-            self.notes.append(f"left out {_plural(keep.count(False), 'row')} with no class")
-            columns = [list(compress(column, keep)) for column in self.columns]
-            self.setColumns(list(compress(self.lines, keep)), columns)
+    def findDecimal(self, fields: list[_Field]) -> None:
+        """Settle the decimal mark: as given, or else as a cell shows, or else as in training."""
+        self.isShown, isList = False, self.separator == "," != self.decimal  # such as "1,5"
+        for mark in "" if self.givenDecimal else "." if isList else ",.":
+            cells = (cell for field in fields for cell in field.known.values() if mark in cell)
+            for numeral, _ in map(_splitUnit, cells):
+                if _number(numeral, mark) is not None and _number(numeral, _OTHER[mark]) is None:
+                    self.decimal, self.isShown = mark, True
+                    return
 
-    def known(self, axis: int) -> list[str]:
-        """Return a column's distinct cells, other than missing ones."""
-        return [cell for cell in self.distinct[axis] if cell not in self.missing]
+
+class _Field:
+    """One column of a sheet."""
+
+    def __init__(self, sheet: _Sheet, cells: Sequence[str]) -> None:
+        self.sheet, self.name, self.role = sheet, "", ""  # 'ignore', 'categorical' or 'numeric'
+        self.fill(cells)
+
+    def fill(self, cells: Sequence[str]) -> None:
+        """Keep the cells as written, and the tidy text of each distinct one that is not missing."""
+        distinct, missing = dict.fromkeys(cells), self.sheet.missing
+        self.cells, pairs = cells, zip(distinct, map(_tidy, distinct))
+        self.known = {cell: text for cell, text in pairs if text not in missing}
+        vars(self).pop("quantities", None)
 
     @cached_property
-    def decimal(self) -> str:
-        """The decimal mark, or '' if it cannot be told: between semicolons, 1.234 may be 1234."""
-        if self.reading["decimal"] or self.separator == ",":
-            return self.reading["decimal"] or "."
-        for mark in ",." if self.separator == ";" else ",":
-            cells = (cell.replace(mark, ",") for cell in chain(*self.distinct) if mark in cell)
-            if any(re.fullmatch(r"[+-]?\d*,\d+", c) and not _GROUPED.fullmatch(c) for c in cells):
-                return mark
-        return "" if self.separator == ";" else "."
+    def quantities(self) -> dict[str, tuple[str, str | None]]:
+        """Each cell's numeral and unit. Among numbers, nan is missing as NaN is."""
+        marks = {mark.lower() for mark in self.sheet.missing}
+        return {c: _splitUnit(text) for c, text in self.known.items() if text.lower() not in marks}
 
-    def number(self, cell: str) -> float | None:
-        """Return the finite number that a cell holds, or None. Whole numbers are exact ints."""
-        if self.decimal != ".":
-            cell = cell.translate(str.maketrans(".,", ",." if self.decimal else ",,"))
-        if self.reading["decimal"] and _GROUPED.fullmatch(cell):
-            cell = cell.replace(",", "")
-        if not _NUMBER.fullmatch(cell := cell.replace("−", "-")) or not isfinite(x := float(cell)):
-            return None
-        if abs(x) >= 2**53:  # too many digits for a float
-            return int(Decimal(cell)) if cell[1:].isdigit() else x
-        return int(x) if x.is_integer() else x
+    def lineOf(self, cell: str) -> int:
+        return self.sheet.lines[self.cells.index(cell)]
 
-    def numbersIn(self, axis: int) -> dict[str, Any]:
-        """Return a column's cells as numbers or None. Here nan is NaN, and -999.0 is -999."""
-        if axis not in self.numbers:
-            marks = {mark.casefold() for mark in self.missing}
-            gaps = set(map(self.number, marks)) - {None}
-            cells = [cell for cell in self.distinct[axis] if cell.casefold() not in marks]
-            pairs = zip(cells, map(self.number, cells))
-            self.numbers[axis] = {cell: x for cell, x in pairs if x not in gaps}
-        return self.numbers[axis]
+    def refuse(self, cell: str, problem: str) -> NoReturn:
+        place = f"line {self.lineOf(cell)}, column {self.sheet.fields.index(self) + 1}"
+        raise DTreeError(
+            f"{self.sheet.file}, {place} ({self.name}): {_brief(_tidy(cell))} {problem}"
+        )
 
-    def lineOf(self, axis: int, cell: str) -> int:
-        return self.lines[self.columns[axis].index(cell)]
-
-    def refuse(self, axis: int, cell: str, problem: str) -> NoReturn:
-        place = f"line {self.lineOf(axis, cell)}, column {axis + 1} ({self.names[axis]})"
-        raise DTreeError(f"{self.file}, {place}: {_brief(cell)} {problem}")
+    def note(self, text: str) -> None:
+        self.sheet.notes.append(f"{_text(self.name)}: {text}")
 
 
-def _looksLikeHeader(rows: DataSet, missing: set[str]) -> bool:
-    """Let each column vote on whether its first cell is a name or a value like the rest."""
-    top = [cell for cell in rows[0] if cell]
-    if len(top) > 2 and top[:-1] == list(map(str, range(len(top) - 1))):  # pandas' 0, 1, 2, ...
-        isName = top[-1] == str(len(top) - 1) or not _NUMERAL.fullmatch(top[-1])
-        return isName and all(row[-1] != top[-1] for row in rows[1:])
-    votes = 0.0
-    for first, *cells in zip(*rows):
-        below = [cell for cell in cells if cell not in missing]
-        numbers = list(filter(_NUMERAL.fullmatch, below))
-        overNumbers = 2 * len(numbers) > len(below)
-        if first in below or (first and first in missing):
-            votes -= 1
-        elif _NUMERAL.fullmatch(first) and (overNumbers or not below):
-            # It outweighs a class that is merely rare, unless it is far longer, like 985 over 0.
-            isOdd = below and first.isdigit() and len(first) > max(map(len, numbers)) + 1
-            votes -= 0 if isOdd else 1.1
-        elif first and overNumbers and not first[0].isdigit():
+def _findStart(
+    sheet: _Sheet, rows: list[list[str]], header: bool | None, isHeader: HeaderTest
+) -> tuple[int, bool]:
+    """Return how many rows stand above the table, and whether it starts with a header.
+
+    Comments may stand above any table. Titles, which fill at most half a row, need a header.
+    """
+
+    def isComment(row: list[str]) -> bool:
+        return row[0][:1] == "#" and (not sheet.fits(row) or row[0] + sheet.separator == "# ")
+
+    def isTitle(row: list[str]) -> bool:
+        isSparse = not sheet.fits(row) or 2 * sum(map(_hasText, row)) <= sheet.width
+        return isSparse or isComment(row) or row[0].startswith("# ")
+
+    def guess(start: int) -> bool | None:
+        table = [row[: sheet.width] for row in rows[start:] if sheet.fits(row)]
+        return sheet.fits(rows[start]) and isHeader(table, sheet.missing)
+
+    comments, titles = (len(list(takewhile(each, rows[:-1]))) for each in (isComment, isTitle))
+    if header is False:
+        return comments, False
+    if titles and guess(titles):
+        return titles, True
+    start, rowNames = titles - 1, [row[0] for row in rows[titles:]]
+    isOneShort = start >= comments and 1 < len(rows[start]) == sheet.width - 1
+    if isOneShort and len(set(rowNames)) == len(rowNames):
+        rows[start].insert(0, "")  # R writes no name above its row names.
+        return start, True
+    if start < comments or not sheet.fits(rows[start]) or not _hasText(rows[start][1:]):
+        start = titles  # Otherwise the last title may be a header with names left blank.
+    if header is None and (header := guess(start)) is None:
+        doubt = f"{_brief(rows[start])} could be names or a row"
+        raise DTreeError(f"{sheet.file}: {doubt}; say --header or --no-header")
+    return (start, True) if header else (comments, False)
+
+
+def _looksLikeHeader(rows: list[list[str]], missing: set[str]) -> bool | None:
+    """A header is unlike the rest: it has a word over measurements, or values that never recur.
+
+    Numbers over numbers are names if they count up from 0 or a year, or are outvoted.
+    """
+    votes, numerals, isOdd = 0, [], True
+    for first, cells in zip(map(_tidy, rows[0]), zip(*rows)):
+        below = {
+            t: n for cell, n in Counter(cells[1:]).items() if (t := _tidy(cell)) not in missing
+        }
+        usual = majorityCnt(map(_shape, list(below)[:20] or [first]))
+        isLong = first.isdigit() and len(first) > 1 + max(map(len, below), default=99)  # 985 over 0
+        if usual == _shape(first) != "word" and not isLong:
+            numerals.append(first)
+        elif first in below or first in missing:
+            votes, isOdd = votes - bool(first), False
+        elif usual != "word" and (_shape(first) == "date" or not first[0].isdigit()):
             return True
-        elif len(set(below)) < len(below):  # Where nothing recurs, a new value says nothing.
-            votes += 1
-    return votes >= 0 and not all(map(_NUMERAL.fullmatch, top))
+        else:
+            votes += len(below) < sum(below.values())  # Where nothing recurs, it says nothing.
+            isOdd = isOdd and 1 < len(below) <= sum(below.values()) / 2
+    start = int(numerals[0]) if numerals[1:] and numerals[0].isdecimal() else -1
+    if (start == 0 or 1900 < start < 2100) and numerals == [
+        str(start + n) for n in range(len(numerals))
+    ]:
+        return all(row[-1] != rows[0][-1] for row in rows[1:])
+    if votes > len(numerals) or not numerals:
+        return votes >= 0
+    return None if votes > 0 and isOdd else False
 
 
-def _refuseOddRows(sheet: _Sheet, isHeaderGuessed: bool, isFirstText: bool) -> None:
-    """Refuse rows that would pass for data: Python's lists, a second header, or totals."""
-    first, last = sheet.columns[0][0], sheet.columns[0][-1]
-    if first[:1] == "[" and first.count("[") > first.count("]") and "]" in sheet.columns[-1][0]:
-        sheet.refuse(0, first, "starts a Python list; remove the brackets and single quotes")
-    if isFirstText or len(sheet.lines) < 3:
+def _shape(cell: str) -> str:
+    return "date" if _DATE.fullmatch(cell) else "word" if _splitUnit(cell)[1] is None else "number"
+
+
+def _refuseOddRows(sheet: _Sheet, isHeaderGuessed: bool) -> None:
+    """Refuse rows that would pass for data: Python's lists, totals, or a second header."""
+    field, columns = sheet.fields[0], [field.cells for field in sheet.fields]
+    first, last = field.cells[0], field.cells[-1]
+    if re.fullmatch(r" *\[[^]]*", first) and "]" in columns[-1][0]:
+        field.refuse(first, "starts a Python list; remove the brackets and single quotes")
+    if field.role == "categorical" or len(sheet.lines) < 3:
         return
-    if (
-        re.fullmatch(r"(?i)((grand )?totals?|合计|总计)[:：]?", last)
-        and sheet.lineOf(0, last) == sheet.lines[-1]
-    ):
-        sheet.refuse(0, last, "starts a row of totals; delete it, or see --categorical")
-    pairs = zip(sheet.columns, sheet.distinct)
-    isUnlike = all(
-        3 * len(known) <= len(cells) and cells.count(cells[0]) == 1 for cells, known in pairs
-    )
-    if isHeaderGuessed and any(sheet.top) and isUnlike:
-        sheet.refuse(0, first, "starts a second header; delete one, or keep this row by --header")
+    if re.match(r"(?i) *((grand )?totals?|合计|总计)\W*$", last) and field.cells.count(last) == 1:
+        field.refuse(last, "starts a row of totals; delete it, or see --categorical")
+    areUnlike = (3 * len(set(c)) <= len(c) and c.count(c[0]) == 1 for c in columns)
+    if isHeaderGuessed and sheet.top and all(areUnlike):
+        field.refuse(first, "starts a second header; delete one, or keep this row by --header")
 
 
-def _chooseFeatures(sheet: _Sheet, skipped: set[int], wanted: set[int]) -> list[int]:
-    """Return the columns to learn from. An identifier would win every split."""
-    axes = [
-        i
-        for i in range(sheet.width)
-        if i not in skipped and (sheet.top[i] or any(sheet.distinct[i]))
-    ]
-    ids = {axis for axis in axes if axis not in wanted and _isIdentifier(sheet, axis)}
-    if not 0 < len(ids) < len(axes):
-        return axes
-    names = ", ".join(_text(sheet.names[axis]) for axis in sorted(ids))
-    sheet.notes.append(f"left out as identifiers: {names} (--categorical keeps one)")
-    return [axis for axis in axes if axis not in ids]
+def _dropUnlabelled(sheet: _Sheet, last: _Field) -> None:
+    known = _numbersIn(last, "") if _unitOf(last) == "" else last.known
+    if not known:
+        raise DTreeError(f"{sheet.file}: no row has a value for {last.name}, the class")
+    if not all(keep := [cell in known for cell in last.cells]):
+        marks = sorted(map(_item, set(map(_tidy, set(last.cells).difference(known))) - {""}))
+        how = f", taking {_some(marks)} as missing (--missing)" if marks else ""
+        sheet.notes.append(f"left out {_plural(keep.count(False), 'row')} with no class{how}")
+        sheet.lines = list(compress(sheet.lines, keep))
+        for field in sheet.fields:
+            field.fill(list(compress(field.cells, keep)))
 
 
-def _isIdentifier(sheet: _Sheet, axis: int) -> bool:
-    values, column = len(sheet.known(axis)), sheet.columns[axis]
-    rows = len(column) - sum(column.count(m) for m in sheet.missing if m in sheet.distinct[axis])
-    isIndex = axis == 0 and any(sheet.top) and not sheet.top[0]  # as pandas and R write one
-    if values == rows > 1 and (isIndex or _ID_NAME.fullmatch(sheet.names[axis][-100:])):
-        return True
+def _noteMissing(sheet: _Sheet, features: list[_Field], columns: list[Row]) -> None:
+    places = defaultdict(list)
+    for field, values in zip(features, columns):
+        gaps = compress(field.cells, map(is_, values, repeat(None)))
+        for mark in dict.fromkeys(map(_tidy, gaps)):
+            places[mark].append(_item(field.name))
+    for mark, names in places.items():
+        what = f"{_item(mark)} as missing (--missing)" if mark else "empty cells as missing"
+        sheet.notes.append(f"took {what} in {_some(names)}")
+
+
+# ---- Identifiers, which would win every split ----
+
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?([prstu]?id|uuid)|id[\W_].*|(s\.? ?)?no\.?|index|name|#|unnamed: 0)"
+    r"|.*[^A-Z]I[dD]|.*(编号|序号|学号|姓名)|样本"
+)
+
+
+def _isRowNumber(sheet: _Sheet) -> bool:
+    """Tell whether the first column counts the rows: from 1 or, if it has no name, from 0."""
+    cells = sheet.fields[0].cells
+    start = 0 if _tidy(cells[0]) == "0" and not sheet.hasNames else 1
+    pairs = enumerate(map(_tidy, cells), start)
+    return len(cells) >= 5 and all(re.sub(r"^0+\B|[.,]0*$", "", c) == str(n) for n, c in pairs)
+
+
+def _chooseFeatures(sheet: _Sheet, last: _Field, isNumbered: bool) -> list[_Field]:
+    named = zip(sheet.fields, map(_hasText, sheet.top or repeat("")))
+    fields = [field for field, isNamed in named if isNamed or _hasText(field.cells)]
+    fields = [field for field in fields if field is not last and field.role != "ignore"]
+    counter = sheet.fields[0] if isNumbered else None
+    ids = [f for f in fields if not f.role and (f is counter or _isIdentifier(f))]
+    if ids == fields:  # Something must be left to learn from.
+        ids = [field for field in ids if field is counter and fields[1:]]
+    if not sheet.hasNames:
+        sheet.notes.insert(
+            0, f"no header found; the columns are col1 to col{sheet.width} (--header)"
+        )
+    if names := _some([_item(field.name) for field in ids]):
+        sheet.notes.append(
+            f"left out as identifiers: {names} (--numeric or --categorical keeps one)"
+        )
+    return [field for field in fields if field not in ids]
+
+
+def _isIdentifier(field: _Field) -> bool:
+    """Tell a value for each row under a name like ID, or text that is mostly different."""
+    sheet, values = field.sheet, len(field.known)
+    rows = sum(map(field.known.__contains__, field.cells))
+    isIndex = field is sheet.fields[0] and sheet.top[:1] == [""]  # as pandas and R write one
+    isNamed = values == rows > 1 and bool(isIndex or _ID_NAME.fullmatch(field.name[-100:]))
     isVaried = values == rows >= 10 or (rows >= 30 and values > rows / 2)
-    return isVaried and not _meansNumbers(sheet, axis)
+    if not (isNamed or isVaried) or _areDates(field):
+        return False
+    unit = _unitOf(field)
+    return unit is None or (isNamed and not unit and _areWhole(_numbersIn(field, "").values()))
 
 
 # ---- From cells to values ----
 
 
-def _meansNumbers(sheet: _Sheet, axis: int) -> bool:
-    """Tell numbers, even with a few odd cells, from categories like 007 or 2, 3, 4, 5more."""
-    cells, column = sheet.numbersIn(axis), sheet.columns[axis]
-    words = [cell for cell, x in cells.items() if x is None and not _NUMERAL.fullmatch(cell)]
-    if not words:
-        hasZeros = any(cell[1:] and cell[0] == "0" for cell in cells)
-        return bool(cells) and not (hasZeros and all(map(str.isdigit, cells)))
-    numbers = cells.keys() - words
-    if len(words) > max(2, len(cells) / 10) or len(words) >= len(numbers):
-        units = {re.sub(r"^[\d.,]+ ?", "#", word) for word in words}  # 41kg, 67kg, ...
-        return len(words) > 5 and len(units) == 1 and units.pop()[1:].isalpha()
-    isGap = re.fullmatch(r"(?i)#.*|null|[-.]+", words[0])  # as a spreadsheet or database writes one
-    isLone = len(column) >= 20 and sum(map(column.count, words[:2])) == 1
-    areMany = len(numbers) > min(5, len(column) / 2) and max(map(len, numbers)) > 1
-    return bool(isGap) or isLone or areMany or not all(c.lstrip("+-").isdigit() for c in numbers)
+def _readField(field: _Field) -> Row:
+    if field.role != "categorical" and _areDates(field):
+        return _readDates(field)
+    if (unit := _unitOf(field)) is None:
+        return _readText(field)
+    if unit:
+        field.sheet.forms[field.name] = unit
+        field.note(f"dropped the unit {_text(unit)} (--categorical keeps it)")
+    return _readNumbers(field, unit)
 
 
-def _readCells(sheet: _Sheet, axis: int, asText: bool, asNumbers: bool) -> Row:
-    isNumeric = asNumbers or (not asText and _meansNumbers(sheet, axis))
-    return _readNumbers(sheet, axis) if isNumeric else _readText(sheet, axis)
+def _readClasses(field: _Field, regression: bool | None) -> Row:
+    """A class keeps its spelling, as in '5G' or '01', unless its numbers make a regression."""
+    unit, isPadded = _unitOf(field), any(re.fullmatch(r"0\d", t) for t in field.known.values())
+    if unit is not None and (unit or isPadded) and not field.role:
+        if regression is None:
+            numbers = [x for x in map(_numbersIn(field, unit).get, field.cells) if x is not None]
+            regression = _within(field.sheet.file, _areMeasurements, numbers)
+        unit = unit if regression else None
+    return _readText(field) if unit is None else _readField(field)
 
 
-def _readNumbers(
-    sheet: _Sheet, axis: int, hint: str = "--missing, --decimal, --categorical"
-) -> Row:
-    values = sheet.numbersIn(axis)
-    for cell, number in values.items():
-        if number is None:
-            sheet.refuse(axis, cell, f"is not a finite number; correct it, or see {hint}")
+def _readText(field: _Field, trained: Iterable[Cell] = ()) -> Row:
+    """Return a column of categories, each spelt as it was first seen, here or in training."""
+    values = {_tidy(str(value)): value for value in trained}
+    firsts, merged = {_spelling(text): text for text in values}, []
+    for cell, text in field.known.items():
+        first = firsts.setdefault(_spelling(text), text)
+        isTruth = type(values.get(first)) is bool  # Excel writes TRUE, and pandas True.
+        if text in values or first == text or (field.sheet.keepCase and not isTruth):
+            values.setdefault(text, text)
+        elif _differInCaseAlone(text, first):
+            values[text] = values[first]
+            merged.append(f"{_item(text)} as {_item(first)}")
+        else:
+            twins = [c for c, t in field.known.items() if t == first]
+            twin = f"on line {field.lineOf(twins[0])}" if twins else "in training"
+            field.refuse(
+                cell, f"may be a slip for {_brief(first)} {twin}; --keep-case if it is not"
+            )
+    if merged:
+        field.note(f"read {_some(merged, 5)} (--keep-case)")
+    return list(map({cell: values[text] for cell, text in field.known.items()}.get, field.cells))
+
+
+def _differInCaseAlone(a: str, b: str) -> bool:
+    """Yes, yes and YES are one word. But A and a, Aa and aa, or hid and hId may be meant."""
+    word = a.lower()
+    usual = {word, word.upper(), word.capitalize(), word.title()}
+    return {a, b} <= usual and len({letter for letter in word if letter.islower()}) > 1
+
+
+# ---- Numbers and their units ----
+
+_CURRENCIES = "$£¥€₩₹₽＄￡￥"
+_QUANTITY = re.compile(
+    rf"([+−-]?)(?:([{_CURRENCIES}]) ?([−-]?))?"
+    r"([.,]?\d+(?:[.,]\d+)*\.?(?:[eE][+-]?\d+)?|(?i:inf|infinity)$)"
+    rf"(?: ?([%％{_CURRENCIES}]|(?:[^\W\d_]|°)(?:[^\W\d_]|/)*))?"
+)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,234,567.8
+_OTHER = {".": ",", ",": "."}
+
+
+def _splitUnit(cell: str) -> tuple[str, str | None]:
+    """Return a cell's numeral and its unit, which is '' for a bare number and None for a word."""
+    if cell.replace(".", "", 1).isdecimal():
+        return cell, ""
+    if not (found := _QUANTITY.fullmatch(cell)):
+        return "", None
+    sign, currency, minus, digits, unit = found.groups("")
+    return (sign + minus).replace("−", "-") + digits, currency + unit
+
+
+def _isNumeral(cell: str) -> bool:
+    """Tell whether a cell is a number with no letters for a unit."""
+    unit = _splitUnit(cell)[1]
+    return unit is not None and not any(map(str.isalpha, unit))
+
+
+def _number(numeral: str, mark: str) -> float | None:
+    """Return a numeral's finite value under a decimal mark, or None. Whole ones are exact ints."""
+    if mark == ",":
+        numeral = numeral.translate({ord("."): ",", ord(","): "."})
+    if "," in numeral and _GROUPED.fullmatch(numeral):
+        numeral = numeral.replace(",", "")
+    try:
+        x = float(numeral)
+    except ValueError:
+        return None
+    if not abs(x) < 2**53:  # too many digits for a float
+        return None if not isfinite(x) else int(Decimal(numeral)) if numeral[1:].isdigit() else x
+    return int(x) if x.is_integer() else x
+
+
+def _unitOf(field: _Field) -> str | None:
+    """Return the unit of a column of numbers ('' for none), or None for one of categories."""
+    if field.role == "categorical":
+        return None
+    units = Counter(map(itemgetter(1), field.quantities.values()))
+    unit = max([each for each in units if each is not None], key=units.__getitem__, default=None)
+    if field.role == "numeric":
+        return unit or ""
+    numerals = [numeral for numeral, each in field.quantities.values() if each == unit]
+    if unit is None or len(units) > 1:
+        return unit if unit is not None and _hasSlips(field, unit, numerals) else None
+    areCodes = all(map(str.isdigit, numerals)) and any(n[2:] and n[0] == "0" for n in numerals)
+    return None if areCodes else unit  # such as 007
+
+
+def _hasSlips(field: _Field, unit: str, numerals: list[str]) -> bool:
+    """Tell numbers with a few odd cells, to be refused, from a scale like 2, 3, 4, 5more."""
+    odd = [field.known[cell] for cell, (_, each) in field.quantities.items() if each != unit]
+    if _isNumeral("0" + unit) and all(map(_isNumeral, odd)):
+        return True  # $5 beside €5, or beside 5
+    if not _areFew(len(odd), len(field.quantities)):
+        return False
+    if re.fullmatch(r"(?i)#.*|null|[-.]+", odd[0]):
+        return True  # a gap, as a spreadsheet or a database writes one
+    if unit.isalpha() and re.search(r"\d", "".join(odd)):
+        return False  # 1 year, 2 years, 10+ years
+    isLone = not unit and len(field.cells) >= 20 and sum(map(field.cells.count, odd[:2])) == 1
+    areMany = len(numerals) > min(5, len(field.cells) / 2) and max(map(len, numerals)) > 1
+    return isLone or areMany or not all(numeral.lstrip("+-").isdigit() for numeral in numerals)
+
+
+def _areFew(odd: int, cells: int) -> bool:
+    return odd <= max(2, cells / 10) and 2 * odd < cells
+
+
+def _numbersIn(field: _Field, unit: str) -> dict[str, float | None]:
+    """Return each cell's number, or None if it holds none. A missing mark -9 also covers -9.0."""
+    sheet, cells = field.sheet, field.quantities.items()
+    units = {
+        unit,
+        "" if field.name in sheet.before.forms else unit,
+    }  # Once learnt, it may be left off.
+    mark, gaps = sheet.decimal or ".", {_number(gap, ".") for gap in sheet.marks} - {None}
+    numbers = {cell: _number(n, mark) if each in units else None for cell, (n, each) in cells}
+    return {cell: x for cell, x in numbers.items() if x not in gaps} if gaps else numbers
+
+
+def _readNumbers(field: _Field, unit: str) -> Row:
+    values: dict[str, Any] = _numbersIn(field, unit)
+    for cell in (cell for cell, number in values.items() if number is None):
+        what = f"in {unit} like the rest" if unit else "a finite number"
+        field.refuse(cell, f"is not {what}; correct it, or see --missing, --decimal, --categorical")
+    _checkThousands(field, values, unit)
     if float in map(type, values.values()):  # Floats alone sort faster than a mixture.
         values = {cell: float(x) if abs(x) < 2**53 else x for cell, x in values.items()}
-    return list(map(values.get, sheet.columns[axis]))
+    return list(map(values.get, field.cells))
 
 
-def _readText(sheet: _Sheet, axis: int, trained: Iterable[Any] = ()) -> Row:
-    """Return a column of categories. A cell that spells a value seen in training is that value."""
-    known = {unicodedata.normalize("NFC", str(value)): value for value in trained}
-    truths = {text.lower(): v for text, v in known.items() if text.lower() in ("true", "false")}
-    spellings, values = {_spelling(text): text for text in known}, dict(known)
-    for cell in (cell for cell in sheet.known(axis) if cell not in known):
-        values[cell] = truths.get(cell.lower(), cell)  # Excel writes TRUE, and pandas True.
-        other = spellings.setdefault(_spelling(cell), cell)
-        if other != cell and cell.lower() not in truths and not sheet.reading["keepCase"]:
-            twin = "in training" if other in known else f"on line {sheet.lineOf(axis, other)}"
-            problem = f"may be a slip for {_brief(other)} {twin}; --keep-case keeps them apart"
-            sheet.refuse(axis, cell, problem)
-    return list(map(values.get, sheet.columns[axis]))
+def _checkThousands(field: _Field, values: dict[str, float], unit: str) -> None:
+    """Refuse 1,200 or 1.200 unless something tells whether it is twelve hundred."""
+    sheet, text = field.sheet, " ".join(values)
+    mark, isEuropean = sheet.decimal or ".", sheet.separator == ";"
+    if (doubtful := _OTHER[mark]) in text:
+        isLearnt = sheet.before.decimal == mark and (mark == "," or not isEuropean)
+        isMoney = unit != "" and unit in _CURRENCIES and not isEuropean
+        isShown = re.search(r"[.,]\d+[.,]", text) or (sheet.isShown and mark not in text)
+        isClear = bool(sheet.givenDecimal or isLearnt or isMoney or isShown)
+    elif (doubtful := mark) in text and not sheet.decimal:
+        isClear = sheet.separator == "," or (not isEuropean and text.count(mark) == len(values))
+    else:
+        return
+    cell, sheet.assumed = next(cell for cell in values if doubtful in cell), mark
+    if not isClear:
+        field.refuse(cell, "could be thousands or a fraction; see --decimal")
+    if doubtful != mark:
+        field.note(f"read {_text(_tidy(cell))} as {_text(values[cell])} (--decimal)")
 
 
-def _spelling(value: Any) -> str:
-    """Return text without what a slip of typing changes: case, width, spacing, a last dot."""
-    return " ".join(unicodedata.normalize("NFKC", _text(value)).casefold().split()).rstrip(".。")
+# ---- Dates ----
+
+_DATE_ORDERS = ("dmy", "mdy", "ymd")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+_DATE = re.compile(
+    rf"""(?ix)
+    ( \d{{4}} [-/.年] \d\d? [-/.月] \d\d? 日? | \d{{4}} (?: [-/] (?:0[1-9]|1[0-2]) | 年 \d\d? 月 )
+    | \d\d? [ -] {_MONTH} [ -] \d\d (?:\d\d)? | {_MONTH} [ ] \d\d? ,? [ ] \d{{4}}
+    | ( \d\d? [-/.] \d\d? [-/.] \d{{4}} | \d\d? [-/] \d\d? [-/] \d\d | \d\d \. \d\d \. \d\d ) )
+    (?: (?:T|,?[ ]+) (\d\d?) : (\d\d) (?: : (\d\d) (?: [.,] (\d+) )? )?
+        [ ]? ([AP]M)? [ ]? (Z | UTC | [+-] \d\d (?: :? \d\d )? )? )?"""
+)  # Its groups are the day, that again if its order is open, and then the parts of the time.
+
+
+def _areDates(field: _Field) -> bool:
+    cells = field.known.values()
+    if not any(map(_DATE.fullmatch, islice(cells, 20))):
+        return False
+    return _areFew(sum(not _DATE.fullmatch(cell) for cell in cells), len(cells))
+
+
+def _readDates(field: _Field) -> Row:
+    """Return a column of dates, in the one order of day, month and year that fits them all."""
+    sheet, found = field.sheet, list(map(_DATE.fullmatch, field.known.values()))
+    given, isOpen = sheet.dates or sheet.forms.get(field.name), any(f and f[2] for f in found)
+    orders = [given] if given else _DATE_ORDERS if isOpen else ["ymd"]
+    readings = {order: [each and _date(each, order) for each in found] for order in orders}
+    order = min(readings, key=lambda order: readings[order].count(None))
+    fitting = [each for each in readings if None not in readings[each]]
+    for i, cell in enumerate(field.known):
+        if not readings[order][i]:
+            field.refuse(cell, "is not a date like the rest; see --missing, --dates, --categorical")
+        if any(readings[each][i] != readings[order][i] for each in fitting):
+            field.refuse(cell, f"has more than one reading; say --dates {' or '.join(fitting)}")
+    if isOpen and len(fitting) == 1:
+        sheet.forms[field.name] = order
+        if not given:
+            field.note(f"read the dates in the order {order} (--dates)")
+    return list(map(dict(zip(field.known, readings[order])).get, field.cells))
+
+
+def _date(found: re.Match[str], order: str) -> date | None:
+    """Return a date or a datetime, or None if there is no such day."""
+    parts = re.findall(r"\d+|[a-z]+", found[1].lower())
+    if not found[2]:  # A month's name, or a year in front, settles the order.
+        order = "mdy" if parts[0].isalpha() else "dmy" if parts[1].isalpha() else "ymd"
+    d, m, y = (dict(zip(order, [*parts, "1"]))[letter] for letter in "dmy")
+    hour, minute, second, fraction, half, zone = found.groups("")[2:]
+    with suppress(KeyError, ValueError):
+        year = int(y) + {2: 2000 if int(y) < 69 else 1900, 4: 0}[len(y)]
+        day = date(year, _MONTHS.index(m[:3]) + 1 if m.isalpha() else int(m), int(d))
+        if not hour:
+            return day
+        hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
+        zone = zone and (f"{zone[:3]}:{zone[3:][-2:]:0<2}" if zone[0] in "+-" else "+00:00")
+        return datetime.fromisoformat(
+            f"{day}T{hours:02}:{minute}:{second:0>2}.{fraction:0<6.6}{zone}"
+        )
+    return None
 
 
 # ---- Reading for a tree that exists ----
 
-Needs = dict[Any, list[Any]]  # the columns that must be there, and the values known in each
+Seen = Mapping[Hashable, Sequence[Cell]]  # the columns that must be there, with their known values
 
 
-def _needs(tree: Tree) -> Needs:
+def _seenBy(tree: Tree) -> Seen:
     return {f: list(chain(*map(_members, tests))) for f, tests in _testsByFeature(tree).items()}
 
 
-def _namesColumns(about: _About, needs: Needs, rows: DataSet, missing: set[str]) -> bool:
-    """Tell whether the first row is a header, by what the tree knows of names and values."""
-    names = set(map(_spelling, about.layout))
-    values = set(map(_spelling, chain(about.classes, *needs.values())))
-    words = {_spelling(cell) for cell in rows[0] if cell not in missing}
-    if names <= words or not all(map(_NUMBER.fullmatch, words & names - values)):
-        return True
-    return len(rows) > 3 and not words & values and _looksLikeHeader(rows, missing)
-
-
-def _nameByOrder(sheet: _Sheet, about: _About, labelled: bool) -> None:
-    """Name the columns of a sheet with no header, by their order in training."""
-    classes = set(map(_spelling, about.classes))
-    unlabelled = [name for name in about.layout if name != about.target]
-    for layout in (about.layout, unlabelled, [*about.columns, about.target], about.columns):
-        if sheet.width <= len(layout) <= sheet.fullWidth:
-            # If no value in the class's place is a class, the columns must have shifted.
-            cells = [sheet.known(i) for i in range(sheet.width) if layout[i] == about.target]
-            found = {_spelling(x) for c in chain(*cells) for x in (c, sheet.number(c) or c)}
-            if labelled or len(classes) < 2 or not found or found & classes:
-                blanks = [[""] * len(sheet.lines)] * (len(layout) - sheet.width)
-                sheet.setColumns(sheet.lines, sheet.columns + blanks)
-                sheet.names, sheet.notes = list(map(str, layout)), []
-                return
-    expected = f"{len(about.columns)} values, for {_brief(about.columns)}, and perhaps a class"
-    raise DTreeError(f"{sheet.file}: with no header, expected {expected}; found {sheet.width}")
-
-
-def _rowsFor(sheet: _Sheet, about: _About, needs: Needs, labelled: bool) -> DataSet:
-    """Return a sheet's rows in the tree's column order, with the class (or None) last."""
-    if not sheet.hasNames:
-        _nameByOrder(sheet, about, labelled)
-    for name in [*needs, about.target] if labelled else needs:
-        if str(name) not in sheet.names:
-            raise DTreeError(f"{sheet.file} has no column {_brief(name)}: {_brief(sheet.names)}")
-    classes: Row = [None] * len(sheet.lines)
-    if labelled:
-        sheet.dropUnlabelled(sheet.names.index(str(about.target)))
-        kind = "numeric" if about.regression else _kindOf(about.classes)
-        classes = _readLike(sheet, about.target, kind, [c for c in about.classes if kind != "text"])
-    columns = [
-        _readLike(sheet, n, kind, needs.get(n, ())) for n, kind in zip(about.columns, about.kinds)
-    ]
-    return list(zip(*columns, classes))
-
-
-def _readLike(sheet: _Sheet, name: Any, kind: str, trained: Iterable[Any]) -> Row:
-    """Return a column's cells as the kind of value that it held in training."""
-    if str(name) not in sheet.names:
-        return [None] * len(sheet.lines)
-    axis = sheet.names.index(str(name))
-    if kind in ("numeric", "codes"):
-        return _readNumbers(sheet, axis, "--missing, --decimal")
-    return _readText(sheet, axis, [True, False] if kind == "boolean" else trained)
-
-
-# ======================================================================================
-# 9. Scoring trees
-# ======================================================================================
-
-
-class Scores(dict[str, Any]):
-    """The figures of an evaluation, by name. Printing them gives a report.
-
-    For classes: rows, accuracy, baseline, confusion[actual][predicted], precision[class] and
-    recall[class]. For regression: rows, rmse, mae, r2 and baseline. The baseline is the
-    accuracy, or RMSE, of always giving the training majority, or mean. 0 / 0 is None.
-    """
-
-    def __str__(self) -> str:
-        if "rmse" in self:
-            r2 = "undefined" if self["r2"] is None else f"{self['r2']:.3f}"
-            return (
-                f"RMSE {_short(self['rmse'])}, MAE {_short(self['mae'])}, R² {r2}; "
-                f"always guessing the mean gives RMSE {_short(self['baseline'])}"
-            )
-        right, classes = round(self["accuracy"] * self["rows"]), list(self["confusion"])
-        table = [["actual \\ predicted", *map(_text, classes), "precision", "recall"]]
-        for label, counts in self["confusion"].items():
-            rates = self["precision"][label], self["recall"][label]
-            shown = ["-" if rate is None else f"{rate:.1%}" for rate in rates]
-            table.append([_text(label), *(str(counts[other]) for other in classes), *shown])
-        if len(classes) > 50:  # A wider matrix cannot be read.
-            table = [[row[0], *row[-2:]] for row in table]
-        headline = (
-            f"accuracy {self['accuracy']:.1%} ({right} of {self['rows']}); "
-            f"always guessing the majority gives {self['baseline']:.1%}"
-        )
-        return "\n".join([headline, "", *_formatTable(table, "<" + ">" * len(table[0]))])
-
-
-def evaluate(tree: Tree, labels: Labels, dataSet: DataSet) -> Scores:
-    """Return the tree's scores on rows whose class is known.
-
-    >>> dataSet, labels = createDataSet()
-    >>> scores = evaluate(createTree(dataSet, labels, maxDepth=1), labels, dataSet)
-    >>> scores["accuracy"], scores["baseline"]
-    (0.8, 0.6)
-    """
-    return _evaluate(tree, _about(tree), labels, dataSet)
-
-
-def _evaluate(
-    tree: Tree,
-    about: _About,
-    labels: Labels,
-    dataSet: DataSet,
-    predict: Callable[[Tree, Labels, DataSet], list[Any]] = classifyAll,
-) -> Scores:
-    rows, actual = _labelledRows(dataSet, len(_checkLabels(labels)))
-    leaves = _leaves(tree)
-    if about.summary is None and _kindOf([*leaves, *actual]) == "codes":
-        about = about._replace(regression=about.regression or any(y % 1 for y in actual))
-    _checkAnswers(about, actual)
-    guess = fsum(leaves) / len(leaves) if about.regression else majorityCnt(leaves)
-    guesses = [about.summary.answer if about.summary else guess] * len(rows)
-    return _score(about, actual, predict(tree, labels, rows), guesses)
-
-
-def _checkAnswers(about: _About, actual: list[Any]) -> None:
-    """Refuse classes that are the tree's under another spelling: they would all count as wrong."""
-    if about.regression:
-        return _checkMeasurements(actual)
-    ours, theirs = dict.fromkeys(about.classes), dict.fromkeys(actual)
-    spellings = {_spelling(label) for label in ours if label not in theirs}
-    isMisspelt = any(_spelling(label) in spellings for label in theirs if label not in ours)
-    if isMisspelt or (len(ours) > 1 and ours.keys().isdisjoint(theirs)):
-        raise DTreeError(f"the classes {_brief([*theirs])} are not the tree's, {_brief([*ours])}")
-
-
-def _score(about: _About, actual: list[Any], predicted: list[Any], guesses: list[Any]) -> Scores:
-    n = len(actual)
-    if about.regression:
-        _checkMeasurements(chain(predicted, guesses))
-        means = [actual[0] + fsum(y - actual[0] for y in actual) / n] * n
-        error, baseline, spread = (
-            fsum((a - b) ** 2 for a, b in zip(actual, ys)) / n for ys in (predicted, guesses, means)
-        )
-        mae = fsum(map(abs, map(sub, actual, predicted))) / n
-        r2 = 1 - error / spread if spread else None
-        return Scores(rows=n, rmse=sqrt(error), mae=mae, r2=r2, baseline=sqrt(baseline))
-    confusion = {
-        label: Counter[Any]() for label in dict.fromkeys(chain(about.classes, actual, predicted))
-    }
-    for (label, answer), count in Counter(zip(actual, predicted)).items():
-        confusion[label][answer] = count
-    right = {label: counts[label] for label, counts in confusion.items()}
-    precision, recall = (
-        {label: right[label] / totals[label] if totals[label] else None for label in right}
-        for totals in (Counter(predicted), Counter(actual))
+def _isOneColumn(lines: list[str], about: _About, seen: Seen) -> bool:
+    """Tell whether each whole line is a cell of the only feature needed, spaces and all."""
+    known, units = set(map(_spelling, chain(about.columns, *seen.values()))), about.reading.forms
+    return len(seen) < 2 and any(
+        _spelling(cell) in known or _splitUnit(cell)[1] in units.values() or _DATE.fullmatch(cell)
+        for cell in map(_tidy, filter(_hasText, lines[:100]))
     )
-    baseline = sum(a == b for a, b in zip(actual, guesses)) / n
-    figures = {"confusion": confusion, "precision": precision, "recall": recall}
-    return Scores(rows=n, accuracy=sum(right.values()) / n, baseline=baseline, **figures)
 
 
-def crossValidate(dataSet: DataSet, labels: Labels, *, folds: int = 10, **options: Any) -> Scores:
-    """Return the scores of each row under a tree grown without it, with createTree's options.
+def _namesColumns(about: _About, seen: Seen, rows: list[list[str]], missing: set[str]) -> bool:
+    """Tell whether the first row is a header, by what the tree knows of names and values."""
+    values = set(map(_spelling, chain(about.classes, *seen.values())))
+    words = {_spelling(cell) for cell in rows[0] if _tidy(cell) not in missing}
+    names = words.intersection(map(_spelling, about.layout))
+    if names >= set(map(_spelling, about.columns)) != set() or not all(
+        map(_isNumeral, names - values)
+    ):
+        return True
+    return len(rows) > 3 and not words & values and bool(_looksLikeHeader(rows, missing))
 
-    The folds are stratified, and `seed` fixes them. The scores also hold the trees' mean
-    `leaves` and `depth`.
+
+def _layouts(sheet: _Sheet, about: _About, labelled: bool) -> list[list[str]]:
+    """Return each list of names that fits the sheet's columns.
+
+    With no header, they stand as in training: with or without the class and what was left out.
     """
-    return _crossValidate(_Job(dataSet, labels, options), folds)
+    if sheet.hasNames:
+        return [[field.name for field in sheet.fields]]
+    used = [name for name in about.layout if name in about.columns or name == about.target]
+    layouts = [
+        each for each in (about.layout, used) if labelled or _holdsClasses(sheet, each, about)
+    ]
+    if not labelled:
+        layouts += [
+            [name for name in each if name != about.target] for each in (about.layout, used)
+        ]
+    fitting = [
+        tuple(map(str, each)) for each in layouts if sheet.width <= len(each) <= sheet.fullWidth
+    ]
+    if not fitting:
+        expected = f"{len(about.columns)} values, for {_brief(about.columns)}, and perhaps a class"
+        raise DTreeError(f"{sheet.file}: with no header, expected {expected}; found {sheet.width}")
+    return list(map(list, dict.fromkeys(fitting)))
 
 
-def _crossValidate(job: _Job, folds: int) -> Scores:
-    if _checkOption("folds", folds) > len(job.rows):
-        raise DTreeError(f"folds: expected at most {len(job.rows)}, one for each row, got {folds}")
-    # A fold must not decide afresh, from its own rows, what kind each column is.
-    numeric = [column.name for column in job.columns if column.kind == "numeric"]
-    categorical = [column.name for column in job.columns if column.kind != "numeric"]
-    options = job.options._replace(numeric=numeric, categorical=categorical)._asdict()
-    options["minLeaf"] = options["minLeaf"] or None
-    actual, predicted, guesses, sizes = [], [], [], []
-    for training, held in _folds(job, folds):
-        fold = _Job([job.rows[row] for row in training], job.labels, options)
-        fold.tick, fold.about = job.tick, job.about
-        tree = _train(fold)
-        actual += [job.answers[row] for row in held]
-        predicted += classifyAll(tree, job.labels, [job.rows[row] for row in held])
-        guesses += [fold.summary.answer] * len(held)
-        sizes.append((getNumLeafs(tree), getTreeDepth(tree)))
-    leaves, depth = (sum(each) / folds for each in zip(*sizes))
-    return Scores(_score(job.about, actual, predicted, guesses), leaves=leaves, depth=depth)
+def _holdsClasses(sheet: _Sheet, layout: Labels, about: _About) -> bool:
+    """Tell whether the class's place could hold it. If not, the columns must have shifted."""
+    axis = layout.index(about.target)
+    cells = sheet.fields[axis].known.values() if axis < sheet.width else ()
+    if about.regression:
+        return not cells or "number" in map(_shape, cells)
+    found = {_spelling(each) for cell in cells for each in (cell, _number(cell, "."))}
+    return not (cells and about.classes[1:]) or not found.isdisjoint(map(_spelling, about.classes))
 
 
-def _compare(job: _Job, folds: int) -> str:
-    """Return a table of the algorithms' scores on the same folds."""
-    shared = ("regression", "categorical", "numeric", "maxDepth", "minSplit", "minGain", "seed")
-    options = {name: getattr(job.options, name) for name in shared}
-    options["minLeaf"] = job.given.get("minLeaf")
-    rivals = {
-        name: {"algorithm": name} for name in (["CART"] if job.about.regression else _ALGORITHMS)
-    }
-    rivals["pruned CART"] = {"algorithm": "CART", "prune": "cost-complexity"}
-    key, show = ("rmse", _short) if job.about.regression else ("accuracy", "{:.1%}".format)
-    table = [["algorithm", "RMSE" if job.about.regression else key, "leaves", "depth"]]
-    for name, choice in rivals.items():
-        rival = _Job(job.rows, job.labels, {**options, **choice})
-        rival.tick = job.tick
-        scores = _crossValidate(rival, folds)
-        table.append([name, show(scores[key]), f"{scores['leaves']:.1f}", f"{scores['depth']:.1f}"])
-    guess = "mean" if job.about.regression else "majority"
-    table.append([f"always the {guess}", show(scores["baseline"]), "", ""])
-    return "\n".join(_formatTable(table, "<>>>"))
+def _rowsFor(sheet: _Sheet, names: list[str], about: _About, seen: Seen, labelled: bool) -> Rows:
+    """Return a sheet's rows in the tree's column order, with the class (or None) last."""
+    sheet.name(names[: sheet.width])
+    fields, target = dict(zip(names, sheet.fields)), str(about.target)
+    kinds = dict(zip(map(str, about.columns), about.kinds))
+    others = [name for name in names if name not in kinds]
+    if labelled and target == _UNNAMED and target not in others and others:
+        target = others[-1]  # Its name is not known, so it is the column that no feature names.
+        sheet.notes.append(f"took {_item(target)} as the class")
+    for name in map(str, [*seen, target] if labelled else seen):
+        if name not in names:
+            raise DTreeError(f"{sheet.file} has no column {_brief(name)}: {_brief(names)}")
+    kind = "numeric" if about.regression else _kindOf(about.classes)
+    sheet.findDecimal(
+        [f for n, f in fields.items() if kinds.get(n, n == target and kind) in ("numeric", "codes")]
+    )
+    if last := fields.get(target) if labelled else None:
+        _dropUnlabelled(sheet, last)
+    wanted = [(fields.get(str(n)), kinds[str(n)], seen.get(n, ())) for n in about.columns]
+    columns = [_readLike(sheet, *each) for each in [*wanted, (last, kind, about.classes)]]
+    return list(map(list, zip(*columns)))
+
+
+def _readLike(sheet: _Sheet, field: _Field | None, kind: str, trained: Iterable[Cell]) -> Row:
+    """Return a column's cells as the kind of value that it held in training."""
+    if field is None:
+        return [None] * len(sheet.lines)
+    if kind == "date":
+        return _readDates(field)
+    if kind in ("numeric", "codes"):
+        return _readNumbers(field, sheet.forms.get(field.name, ""))
+    return _readText(field, [True, False] if kind == "boolean" else trained)
 
 
 # ======================================================================================
@@ -3275,21 +4209,9 @@ _EXAMPLES = """examples:
   python dtree.py data/loan.txt --explain
   python dtree.py data/loan.txt --classify 青年,是,否,好
   python dtree.py data/vote.csv --compare
-  python dtree.py data/iris.csv --algorithm c4.5 --cv --plot iris.svg --save iris.tree
-  python dtree.py --load iris.tree --predict data/iris.csv
+  python dtree.py data/iris.csv --algorithm hybrid --importance --plot iris.svg --save iris.tree
+  python dtree.py --load iris.tree --predict data/iris.csv --probabilities
 """
-
-
-def _commaList(text: str) -> list[str]:
-    """Return the items of a flag's value. Commas, or else Chinese ones, separate them."""
-    text = unicodedata.normalize("NFC", text)
-    separator = "，" if "，" in text and "," not in text else ","
-    try:
-        items = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        raise DTreeError(f"expected one line of values, got {_brief(text)}") from None
-    return [item.strip() for item in items or [""]]
-
 
 # For each heading, each flag's name in Python, its placeholder and its help.
 _FLAGS = {
@@ -3297,28 +4219,35 @@ _FLAGS = {
         ("explain", "", "show the arithmetic at every node"),
         ("rules", "", "show the tree as if-then rules"),
         ("dict", "", "print the nested dict alone"),
-        ("plot", "FILE", "draw the tree as .svg, or as Graphviz .dot"),
-        ("save", "FILE", "store the tree"),
-        ("load", "FILE", "use a stored tree in place of a table"),
+        ("importance", "", "show each feature's share of the drop in impurity"),
         ("classify", "A,B", "answer for one row, and show the path; ? is a missing value"),
         ("predict", "FILE", "print a file's rows and their predictions as CSV, alone"),
         ("test", "FILE", "score the tree on another file"),
         ("cv", "K", "cross-validate in K folds (10)"),
-        ("compare", "", "cross-validate ID3, C4.5, CART and pruned CART on the same folds"),
+        ("compare", "", "cross-validate every algorithm on the same folds"),
+    ],
+    "files": [
+        ("plot", "FILE", "draw the tree as .svg, or as Graphviz .dot"),
+        ("save", "FILE", "store the tree"),
+        ("load", "FILE", "use a stored tree in place of a table"),
+        ("probabilities", "", "with --predict, add a column for each class"),
+        ("output", "FILE", "with --predict, write to a file that Excel opens"),
     ],
     "growing": [
-        ("algorithm", "NAME", "id3, c4.5 or cart (id3; cart to predict a measurement)"),
+        ("algorithm", "NAME", "id3, c4.5, cart or hybrid (id3; cart to predict a measurement)"),
         ("criterion", "NAME", f"the score: {', '.join(_CRITERIA)}"),
         ("regression", "", "whether the last column is a measurement"),
         ("maxDepth", "N", f"the most tests on a path ({_MAX_DEPTH})"),
         ("minSplit", "N", "the fewest rows in a node that is split (2)"),
         ("minLeaf", "N", "the fewest rows in a branch (c4.5: 2, in two branches)"),
-        ("minGain", "X", "the least drop in impurity worth a split (0)"),
-        ("surrogates", "N", "cart's stand-ins for each split (5 if cells are missing)"),
+        ("minGain", "X", "the least score that is worth a split (0)"),
+        ("surrogates", "N", "stand-ins for each two-way split (5 if cells are missing)"),
+        ("weights", "COLUMN", "the column that holds each row's weight"),
+        ("classWeight", "A,B", "balanced, or a weight for each class, as in yes=5,no=1"),
         ("prune", "NAME", ", ".join(_PRUNERS)),
-        ("confidence", "X", "for error-based pruning; lower prunes more (0.25)"),
-        ("validation", "FILE", "rows for reduced-error pruning (a third is held out)"),
-        ("alpha", "X", "a leaf's price in cost-complexity pruning (cross-validated)"),
+        ("confidence", "X", "for error-based pruning; lower prunes more (0.25; hybrid 0.02)"),
+        ("validation", "FILE", "rows for reduced-error or early pruning (a third is held out)"),
+        ("alpha", "X", "a leaf's price: bits, or for cost-complexity error per row"),
         ("seed", "N", "for folds and hold-outs (0)"),
     ],
     "choosing columns, by name or by number from 1": [
@@ -3330,14 +4259,16 @@ _FLAGS = {
     "reading files": [
         ("header", "", "whether the first row holds names"),
         ("names", "A,B", "a name for each column"),
-        ("missing", "A,B", "marks for a missing cell, besides an empty one (?,NA,N/A,NaN)"),
+        ("missing", "A,B", "marks for a missing cell, besides an empty one (?,NA,N/A,n/a,NaN)"),
         ("separator", "CHAR", "the character between cells, or tab"),
         ("decimal", "CHAR", "the decimal mark: . or ,"),
-        ("keepCase", "", "keep values like Aa and aa apart"),
+        ("dates", "ORDER", "dmy, mdy or ymd, for dates like 01/02/03"),
+        ("keepCase", "", "keep values like Yes and yes apart"),
         ("encoding", "NAME", "such as gbk or utf-16 (utf-8)"),
     ],
 }
-_ACTIONS, _GROWING, _CHOOSING, _READING = ([flag[0] for flag in flags] for flags in _FLAGS.values())
+_ACTIONS, _, _GROWING, _CHOOSING, _READING = ([f[0] for f in flags] for flags in _FLAGS.values())
+_CELL_FLAGS = ("missing", "decimal", "dates", "keepCase")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -3349,7 +4280,7 @@ def _flag(name: str) -> str:
     return "--" + re.sub("[A-Z]", r"-\g<0>", name).lower()
 
 
-def _parseArguments(argv: Sequence[str]) -> argparse.Namespace:
+def _parseArguments(argv: Sequence[str]) -> Namespace:
     parser = _Parser(
         description="Grow a decision tree from a table whose last column is the class.",
         usage="%(prog)s TABLE [options]\n       %(prog)s --load FILE [options]",
@@ -3357,6 +4288,7 @@ def _parseArguments(argv: Sequence[str]) -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("table", nargs="?", metavar="TABLE", help="a text file, or - for stdin")
+    parser.add_argument("--version", action="version", version=f"dtree {__version__}")
     for heading, flags in _FLAGS.items():
         group = parser.add_argument_group(heading)
         for name, placeholder, text in flags:
@@ -3364,16 +4296,18 @@ def _parseArguments(argv: Sequence[str]) -> argparse.Namespace:
             group.add_argument(_flag(name), dest=name, default=None, help=text, **how)
     words: list[str] = []
     for word in argv:  # argparse would take the row -1,2 for a flag
-        isValue = words and words[-1] in ("--classify", "--missing") and word[:2] != "--"
-        words.append(f"{words.pop()}={word}" if isValue else word)
-    return parser.parse_args(words)
+        isValue = words and words[-1] in ("--classify", "--missing", "--class-weight")
+        words.append(f"{words.pop()}={word}" if isValue and word[:2] != "--" else word)
+    _checkArguments(args := parser.parse_args(words))
+    _checkFiles(args)
+    return args
 
 
-def _howToParse(name: str, placeholder: str) -> dict[str, Any]:
+def _howToParse(name: str, placeholder: str) -> Options:
     if not placeholder:
         isEitherWay = name in ("header", "regression")
         return {"action": argparse.BooleanOptionalAction if isEitherWay else "store_true"}
-    byPlaceholder: dict[str, dict[str, Any]] = {
+    byPlaceholder: dict[str, Options] = {
         "A,B": {"type": _commaList, "action": "extend"},
         "K": {"type": int, "nargs": "?", "const": True},
         "N": {"type": int},
@@ -3382,46 +4316,72 @@ def _howToParse(name: str, placeholder: str) -> dict[str, Any]:
     return {"metavar": placeholder, **byPlaceholder.get(placeholder, {})}
 
 
-def _given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+def _commaList(text: str) -> list[str]:
+    """Return the items of a flag's value. Commas, or else Chinese ones, separate them."""
+    separator = "，" if "，" in text and "," not in text else ","
+    return [_tidy(item) for _, row in _parse([text], separator, "a flag") for item in row] or [""]
+
+
+def _given(args: Namespace, names: Iterable[str]) -> Options:
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
 
-def _checkArguments(args: argparse.Namespace) -> None:
-    """Refuse flags that would be ignored, and outputs that would overwrite a file in use."""
+def _checkArguments(args: Namespace) -> None:
+    """Refuse flags that would be ignored."""
     if (args.table is None) == (args.load is None):
         raise DTreeError("expected a table such as data/loan.txt, or else --load FILE; see --help")
-    printing = [name for name in _ACTIONS if name not in ("plot", "save", "load")]
-    clashes = {"dict": printing, "predict": printing}
+    clashes = {"dict": _ACTIONS, "predict": _ACTIONS}
     clashes["load"] = [*_GROWING, *_CHOOSING, "explain", "cv", "compare"]
     for name in _given(args, clashes):
         if others := [other for other in _given(args, clashes[name]) if other != name]:
             raise DTreeError(f"{_flag(name)} cannot be combined with {_flag(others[0])}")
-    files = list(_given(args, ["table", "load", "predict", "test", "validation"]).values())
-    if files.count("-") > 1:
-        raise DTreeError("only one file can come from standard input")
-    for name, output in _given(args, ["save", "plot"]).items():
-        if output == "-" or any(_isSameFile(output, other) for other in files):
-            raise DTreeError(f"{_flag(name)} {output} would overwrite a file that is in use")
-        files.append(output)
+    for name in _given(args, ["probabilities", "output"] if args.predict is None else []):
+        raise DTreeError(f"{_flag(name)} needs --predict FILE")
     if args.plot is not None:
         _plotSuffix(args.plot)
 
 
-def _isSameFile(output: str, other: str) -> bool:
+def _checkFiles(args: Namespace) -> None:
+    """An output may replace only an empty file, or an earlier output of its own kind."""
+    files = list(_given(args, ["table", "load", "predict", "test", "validation"]).values())
+    if files.count("-") > 1:
+        raise DTreeError("only one file can come from standard input")
+    for name, output in _given(args, ["save", "plot", "output"]).items():
+        if output == "-" or any(_isSameFile(output, other) for other in files):
+            raise DTreeError(f"{_flag(name)} {output} would overwrite a file that is in use")
+        if os.path.isfile(output) and not _isOurs(name, _readFile(output)):
+            what = {"save": "a stored tree", "plot": "a tree's picture", "output": "predictions"}
+            problem = f"would overwrite a file that is not {what[name]}"
+            raise DTreeError(f"{_flag(name)} {output} {problem}; delete it, or use another name")
+        files.append(output)
+
+
+def _isOurs(flag: str, data: bytes) -> bool:
+    start = data[:_MAX_LINE].decode(errors="replace")
+    if flag == "plot":
+        return not data or start.startswith(_DOT_START) or _SVG_FONT in start.partition("\n")[0]
+    if flag == "output":
+        return not data or bool(re.match(r'\ufeff.*,predicted_*(,"?P\(.*\)"?)?\r?\n', start))
+    with suppress(DTreeError):
+        return not data or data.startswith(_MARK) or isinstance(_load(data, "it")[0], dict)
+    return False
+
+
+def _isSameFile(one: str, other: str) -> bool:
     with suppress(OSError):
-        return os.path.samestat(os.stat(output), os.stat(0 if other == "-" else other))
-    return os.path.realpath(output) == os.path.realpath(other)
+        return os.path.samestat(*(os.stat(0 if name == "-" else name) for name in (one, other)))
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 class _Progress:
-    """A count of the nodes grown, shown on a terminal once a run has taken a second."""
+    """A listener that counts the nodes grown, on a terminal, once a run has taken a second."""
 
     def __init__(self) -> None:
         self.nodes, self.line = 0, ""
-        self.due = time.monotonic() + 1 if sys.stderr.isatty() else inf
+        self.due = time.monotonic() + 1 if sys.stderr and sys.stderr.isatty() else inf
 
-    def tick(self) -> None:
-        self.nodes += 1
+    def __call__(self, event: str, *_: object) -> None:
+        self.nodes += event in ("node", "fold")
         if time.monotonic() > self.due:
             self.due, self.line = time.monotonic() + 0.2, f"{self.nodes:,} nodes grown"
             print(f"\r{self.line}", end="", file=sys.stderr, flush=True)
@@ -3432,162 +4392,322 @@ class _Progress:
         self.line = ""
 
 
-def _prepareJob(args: argparse.Namespace) -> _Job:
-    dataSet, labels = loadDataSet(args.table, **_given(args, _CHOOSING + _READING))
-    options = _given(args, _GROWING)
-    layout = getattr(labels, "layout", [])
-    named = [name if name in layout else layout[int(name) - 1] for name in args.numeric or ()]
-    options["numeric"] = [name for name in named if name in labels]
-    job = _Job(dataSet, labels, options)
-    if args.validation is not None:  # Only now is it known how to read that file's cells.
-        needs = {column.name: list(column.values.values()) for column in job.columns}
-        _, rows = _readRows(args, args.validation, job.about, needs, labelled=True)
-        job.options = job.options._replace(validation=rows)
-    return job
+# ---- From flags to rows ----
 
 
-def _readingFor(args: argparse.Namespace, about: _About) -> dict[str, Any]:
-    """Return the tree's own options for reading cells, overruled by any flags."""
-    return _checkReading(**about.reading | _given(args, about.reading))
+def _loadTraining(args: Namespace) -> tuple[DataSet, _Labels, Options]:
+    """Return createTree's arguments."""
+    options, reading = _given(args, _GROWING), _given(args, _CHOOSING + _READING)
+    numeric = [*(args.numeric or ()), *_given(args, ["weights"]).values()]
+    isClasses = not _ALGORITHMS[_checkOption("algorithm", args.algorithm or "CART")].isBinary
+    reading.update(numeric=numeric, regression=False if isClasses else args.regression)
+    dataSet, loaded = loadDataSet(args.table, **reading)
+    labels = cast(_Labels, loaded)
+    layout = labels.source.layout
+    numeric = [name if name in layout else layout[int(name) - 1] for name in numeric]
+    if args.weights is not None:
+        if numeric[-1] not in labels:
+            raise DTreeError(f"--weights: {_brief(numeric[-1])} is the class, or is ignored")
+        axis = labels.index(numeric[-1])
+        options["weights"] = [row.pop(axis) for row in dataSet]
+        labels.source.notes.append(f"rows weigh as {_item(labels.pop(axis))} says")
+    options["numeric"] = [name for name in numeric if name in labels]
+    if args.classWeight:
+        options["classWeight"] = _classWeights(args.classWeight, {row[-1] for row in dataSet})
+    if options.get("validation") is not None:  # Its cells are read as the table's were.
+        table = _checkTable(dataSet, labels, {**options, "validation": dataSet[:]})
+        seen = {
+            n: () if c.isMeasured else list(c.values) for n, c in zip(labels, table.rules.columns)
+        }
+        sheet = _openSheet(args, args.validation, table.about, seen)
+        options["validation"] = _readRows(sheet, table.about, seen, labelled=True)
+    return dataSet, labels, options
 
 
-def _readRows(
-    args: argparse.Namespace, filename: str, about: _About, needs: Needs, labelled: bool
-) -> tuple[_Sheet, DataSet]:
-    reading = _readingFor(args, about)
-    sheet = _Sheet(*_readRecords(filename, args.separator, args.encoding), reading)
+def _classWeights(items: list[str], classes: set[Cell]) -> str | dict[Cell, float]:
+    if items == ["balanced"]:
+        return "balanced"
+    byText, weights = {_text(label): label for label in classes}, {}
+    for item in items:
+        name, _, number = map(str.strip, item.rpartition("="))
+        if not name or (weight := _number(number, ".")) is None:
+            raise DTreeError(f"--class-weight: expected balanced or yes=5,no=1; got {_brief(item)}")
+        weights[byText.get(name, name)] = weight
+    return weights
+
+
+def _openSheet(
+    args: Namespace, filename: str, about: _About, seen: Seen, keepsEmpty: bool = False
+) -> _Sheet:
+    file, lines = _readLines(filename, args.encoding)
+    sheet = _Sheet(file, about.reading, **_given(args, _CELL_FLAGS))
+    separator = args.separator or (
+        "\t" if _isOneColumn(lines, about, seen) else _findSeparator(lines)
+    )
     # With a table to train on, --header and --names describe that table.
     header, names = (args.header, args.names) if args.load else (None, None)
-    sheet.cut(header, names, partial(_namesColumns, about, needs))
-    rows = _rowsFor(sheet, about, needs, labelled)
-    for note in sheet.notes:
-        print(f"{_text(sheet.file)}: {note}", file=sys.stderr)
-    return sheet, rows
+    sheet.cut(lines, separator, header, names, partial(_namesColumns, about, seen), keepsEmpty)
+    return sheet
 
 
-def _describeTable(job: _Job) -> str:
-    summary, about = job.summary, job.about
-    role = "target" if about.regression else "class"
-    counts = _formatCounts(summary) if len(job.classes) <= 30 else f"{len(job.classes)} classes"
-    lines = [
-        f"{_plural(len(job.rows), 'row')}, {_plural(len(job.labels), 'feature')}; "
-        f"{role}: {_text(about.target)} ({counts})"
-    ]
-    if numeric := [_text(column.name) for column in job.columns if column.kind == "numeric"]:
-        lines.append(f"{len(numeric)} numeric: {', '.join(numeric)}")
-    if gaps := sum(c.cells.count(None if c.kind == "numeric" else _GAP) for c in job.columns):
-        lines.append(_plural(gaps, "missing cell"))
-    return "\n".join([*lines, *job.source.notes])
+def _typedSheet(args: Namespace, about: _About) -> _Sheet:
+    """Return the values given to --classify as a sheet of one row."""
+    flags = _given(args, _CELL_FLAGS)
+    flags["missing"] = ["?", *flags.get("missing", about.reading.missing)]
+    sheet = _Sheet("--classify", about.reading, **flags)
+    line = ",".join('"' + (cell or "?").replace('"', '""') + '"' for cell in args.classify)
+    sheet.cut([line], ",", False, None, _looksLikeHeader)
+    return sheet
 
 
-def _describeTree(tree: Tree, job: _Job | None) -> str:
-    depth = getTreeDepth(tree)
-    size = f"{_plural(getNumLeafs(tree), 'leaf', 'leaves')}, depth {depth}"
-    if job is None:
-        return size
-    options, scores = job.options, _evaluate(tree, job.about, job.labels, job.rows)
-    method = options.algorithm
-    if options.criterion not in (job.algorithm.criterion, "variance"):
-        method += f" by {options.criterion}"
-    if options.prune != "none":
-        method += f" with {options.prune} pruning"
-    if depth == options.maxDepth:
-        size += " (the depth limit was reached)"
-    if options.regression:
-        return f"{method}: {size}; training RMSE {_short(scores['rmse'])}"
-    right = round(scores["accuracy"] * scores["rows"])
-    return f"{method}: {size}; {right} of {scores['rows']} training rows right"
-
-
-def _typedRow(args: argparse.Namespace, tree: Tree, about: _About) -> Row:
-    """Return the values given to --classify, read like a file of one row."""
-    reading = _readingFor(args, about)
-    reading["missing"] = ["?", *reading["missing"]]
-    sheet = _Sheet("--classify", [(1, [cell or "?" for cell in args.classify])], ",", reading)
-    sheet.cut(False, None, _looksLikeHeader)
-    return _rowsFor(sheet, about, _needs(tree), labelled=False)[0]
-
-
-def _classifyAloud(tree: Tree, labels: Labels, rows: DataSet) -> list[Any]:
-    """Return the rows' answers, and say on standard error how many met an unseen value."""
-    answers, unseen = _classifyAll(tree, labels, rows)
-    if unseen:
-        example = f"{_text(unseen[0].feature)} = {_text(unseen[0].value)}"
-        print(
-            f"{len(unseen)} of {len(rows)} rows met an unseen value, such as {example}",
-            file=sys.stderr,
+def _readRows(sheet: _Sheet, about: _About, seen: Seen, labelled: bool, tree: Tree = "") -> DataSet:
+    """Return a sheet's rows. If its columns can be named in two ways, the answers must agree."""
+    layouts, readings, errors = _layouts(sheet, about, labelled), [], []
+    for names in layouts:
+        try:
+            readings.append((names, _rowsFor(sheet, names, about, seen, labelled)))
+        except DTreeError as error:
+            errors.append(error)
+    if not readings:
+        raise errors[0]
+    if readings[1:] and any(
+        a != b for a, b in zip(*[_outcomes(tree, about.columns, rows) for _, rows in readings])
+    ):
+        either = " or ".join(_brief(names) for names, _ in readings)
+        wayOut = (
+            f"give just {_brief(about.columns)}" if sheet.file == "--classify" else "add a header"
         )
-    return answers
+        raise DTreeError(f"{sheet.file}: the columns could be {either}, and it matters; {wayOut}")
+    names, rows = readings[0]
+    sheet.name(names[: sheet.width])
+    for note in dict.fromkeys(sheet.notes):
+        _say(f"{_text(sheet.file)}: {note}")
+    return rows
 
 
-def _csvCell(value: Any) -> str:
-    """Return a value as a cell that a spreadsheet will not run, nor a terminal obey."""
-    text = str(value)
-    isFormula = text.lstrip()[:1] in tuple("=+-@") and text.strip("+-") and text != "="
-    text = "'" + text if isFormula and not _NUMERAL.fullmatch(text) else text
-    return _text(text) if sys.stdout.isatty() else text
+def _reportUnseen(unseen: Unseen, rows: int) -> None:
+    if unseen:
+        example = " = ".join(map(_text, unseen[0]))
+        _say(f"{len(unseen)} of {rows} rows met an unseen value, such as {example}")
 
 
-def _predictions(args: argparse.Namespace, tree: Tree, about: _About) -> str:
-    sheet, rows = _readRows(args, args.predict, about, _needs(tree), labelled=False)
-    heading = "predicted"
-    while heading in sheet.names:
+def _say(note: str) -> None:
+    print(note, file=sys.stderr)
+
+
+# ---- Predictions ----
+
+# Where a spreadsheet might start a cell: it may split at semicolons or tabs, and ignore quotes.
+_FORMULA = re.compile(r'(^|[;\t\n])([\s"]*[-=+@＝＋－＠][^;\t\n]*)')
+
+
+def _csvCell(value: Cell) -> str:
+    """Return a value as a cell that a spreadsheet will not run."""
+
+    def defuse(found: re.Match[str]) -> str:
+        text = found[2].strip()
+        isHarmless = not text.strip("+-") or text == "=" or _isNumeral(text)
+        return found[0] if isHarmless else f"{found[1]}'{found[2]}"
+
+    return _FORMULA.sub(defuse, str(value))
+
+
+def _predictions(args: Namespace, tree: Tree, about: _About) -> str:
+    """Return the file's own cells as CSV, with the answers after them."""
+    if args.probabilities and (about.regression or about.summary is None or not _isCounted(tree)):
+        raise DTreeError("--probabilities: a regression tree, or a dict made by hand, has none")
+    seen, unseen = _seenBy(tree), Unseen()
+    sheet = _openSheet(args, args.predict, about, seen, keepsEmpty=True)
+    rows = _readRows(sheet, about, seen, False, tree)
+    ends, heading = _outcomes(tree, about.columns, rows, about, unseen), "predicted"
+    _reportUnseen(unseen, len(rows))
+    names = [field.name for field in sheet.fields]
+    while heading in names:
         heading += "_"
-    columns = [[name, *column] for name, column in zip(sheet.names, sheet.columns)]
-    columns.append([heading, *_classifyAloud(tree, about.columns, rows)])
-    output, cell = io.StringIO(), lru_cache(maxsize=None, typed=True)(_csvCell)
+    top = sheet.top if sheet.top and not (args.load and args.names) else names
+    columns: list[Row] = [[name, *field.cells] for name, field in zip(top, sheet.fields)]
+    columns.append([heading, *[end.answer for end in ends]])
+    for label in about.classes if args.probabilities else ():
+        columns.append(
+            [f"P({label})", *[_short(end.counts.get(label, 0) / end.size) for end in ends]]
+        )
+    show = _text if args.output is None and sys.stdout.isatty() else str
+    output, cell = io.StringIO(), lru_cache(None, typed=True)(lambda value: show(_csvCell(value)))
     csv.writer(output, lineterminator="\n").writerows(zip(*(map(cell, c) for c in columns)))
     return output.getvalue().removesuffix("\n")
 
 
-def _testReport(args: argparse.Namespace, tree: Tree, about: _About) -> str:
-    sheet, rows = _readRows(args, args.test, about, _needs(tree), labelled=True)
-    scores = _within(sheet.file, _evaluate, tree, about, about.columns, rows, _classifyAloud)
-    title = "Training" if args.table and _isSameFile(args.table, args.test) else "Test"
-    return f"{title} rows of {_text(sheet.file)}: {scores}"
+# ---- Reports ----
 
 
-def _report(args: argparse.Namespace, tree: Tree, about: _About, job: _Job | None) -> list[str]:
-    """Return the paragraphs that the flags ask for. The tree is shown unless they ask for more."""
-    answers = []
-    folds = args.cv if type(args.cv) is int or not job else min(10, len(job.rows))
-    if args.classify:
-        answers.append(explainRow(tree, about.columns, _typedRow(args, tree, about)))
-    if args.test is not None:
-        answers.append(_testReport(args, tree, about))
-    if job and args.compare:
-        answers.append(f"{folds}-fold cross-validation:\n{_compare(job, folds)}")
-    if job and args.cv is not None:
-        answers.append(f"{folds}-fold cross-validation: {_crossValidate(job, folds)}")
-    paragraphs = [_describeTable(job), "\n".join(job.log or []).strip()] if job else []
-    if args.rules or args.explain or not answers:
-        lines = (_ruleLines if args.rules else _treeLines)(_view(tree, about.summary))
-        paragraphs.append("\n".join(lines))
-    return [*filter(None, paragraphs), _describeTree(tree, job), *answers]
+def _describeTable(table: _Table, notes: list[str]) -> str:
+    about, rows, names = table.about, table.rows, defaultdict(list)
+    summary = _summaryOf(rows, table.rules)
+    counts = _formatCounts(summary) if len(about.classes) <= 30 else f"{len(about.classes)} classes"
+    role = f"{'target' if about.regression else 'class'}: {_text(about.target)} ({counts})"
+    lines = [f"{_plural(len(rows), 'row')}, {_plural(len(table.labels), 'feature')}; {role}"]
+    for name, column in zip(table.labels, table.rules.columns):
+        names[column.kind if column.isMeasured else "categorical"].append(_item(name))
+    lines += [f"{len(each)} {kind}: {_some(each)}" for kind, each in names.items()]
+    if gaps := sum(row.count(None) for row in rows):
+        lines.append(_plural(gaps, "missing cell"))
+    if type(table.dataSet[0][-1]) is Share:
+        lines.append("the tree's counts are weights, scaled to average 1; scores count rows")
+    return "\n".join([*lines, *notes])
 
 
-def _run(args: argparse.Namespace, progress: _Progress) -> str:
-    """Do what the flags say, and return the text for standard output."""
-    _checkArguments(args)
-    if args.load is None:
-        job = _prepareJob(args)
-        job.tick, job.log = progress.tick, [] if args.explain else None
-        tree, about = _train(job), job.about
+def _describeTree(tree: Tree) -> str:
+    return f"{_plural(getNumLeafs(tree), 'leaf', 'leaves')}, depth {getTreeDepth(tree)}"
+
+
+def _describeTraining(tree: Tree, table: _Table, holdsOut: bool, listen: Listener) -> str:
+    """Return the closing lines: the method, the tree's size, and how well it does."""
+    rules, rows = table.rules, len(table.dataSet)
+    method, size = rules.algorithm, _describeTree(tree)
+    if rules.criterion not in (_ALGORITHMS[method].criterion, "variance"):
+        method += f" by {rules.criterion}"
+    if rules.prune != "none":
+        method += f" with {rules.prune} pruning"
+    if getTreeDepth(tree) == rules.maxDepth:
+        size += " (the depth limit was reached)"
+    scores = _evaluate(tree, table.about, table.labels, table.rows)
+    if rules.regression:
+        line = f"{method}: {size}; training RMSE {_short(scores['rmse'])}"
     else:
-        job, (tree, stored) = None, _load(_readFile(args.load), args.load)
+        line = f"{method}: {size}; {round(scores['accuracy'] * rows)} of {rows} training rows right"
+    return f"{line}\n{_heldOutReport(table, scores, listen)}" if holdsOut and rows >= 100 else line
+
+
+def _heldOutReport(table: _Table, training: Scores, listen: Listener) -> str:
+    """Score the method on rows that it has not seen: all five folds if cheap, or down to one."""
+    rules = table.rules
+    trees = 11 if rules.prune == "cost-complexity" and rules.alpha is None else 1
+    used = min(max(50_000 // (trees * len(table.dataSet) * len(table.dataSet[0])), 1), 5)
+    scores = _crossValidate(table, 5, listen, used)
+    report = f"On held-out rows ({used} of 5 folds): {_headline(scores)}"
+    if rules.regression:
+        isWorse = scores["rmse"] > 1.25 * training["rmse"] and (scores["r2"] or 0) < 0.99
+    else:
+        isWorse = scores["accuracy"] < training["accuracy"] - 0.05
+    if rules.prune == "none" and isWorse:
+        better = {"ID3": "--algorithm hybrid", "CART": "--prune cost-complexity"}
+        flag = better.get(rules.algorithm, "--prune error-based")
+        report += f"\nThe tree does better on its own rows than on new ones; try {flag}"
+    return report
+
+
+def _testReport(args: Namespace, tree: Tree, about: _About) -> str:
+    seen, unseen = _seenBy(tree), Unseen()
+    sheet = _openSheet(args, args.test, about, seen)
+    rows = _readRows(sheet, about, seen, labelled=True)
+    scores = _within(sheet.file, _evaluate, tree, about, about.columns, rows, unseen)
+    _reportUnseen(unseen, len(rows))
+    title = f"Test rows of {_text(sheet.file)}"
+    if args.table and _isSameFile(args.table, args.test):
+        title = f"Training rows of {_text(sheet.file)}"
+    elif args.validation and _isSameFile(args.validation, args.test):
+        title = f"Validation rows of {_text(sheet.file)}, which pruned the tree and so flatter it"
+    return f"{title}: {scores}"
+
+
+def _importanceReport(tree: Tree, about: _About) -> str:
+    shares = featureImportance(tree) or dict.fromkeys(about.columns, 0.0)
+    bars = [[_text(name), f"{p:.1%}", "#" * round(40 * p)] for name, p in shares.items()]
+    return "\n".join(["Share of the drop in impurity:", *_formatTable(bars, "<><")])
+
+
+def _compareReport(table: _Table, folds: int, isBrief: bool, listen: Listener) -> str:
+    """Return a table of the algorithms' scores on the same folds; if brief, on about 2,000 rows."""
+    regression, used = table.about.regression, ceil(2000 * folds / len(table.rows))
+    used = min(used, folds) if isBrief else folds
+    own = ("algorithm", "criterion", "surrogates", "prune", "confidence", "validation", "alpha")
+    shared = {name: value for name, value in table.options.items() if name not in own}
+    rivals = {name: {"algorithm": name} for name in (["CART"] if regression else _ALGORITHMS)}
+    rivals["pruned CART"] = {"algorithm": "CART", "prune": "cost-complexity"}
+    key, show = ("rmse", _short) if regression else ("accuracy", "{:.1%}".format)
+    lines = [["algorithm", "RMSE" if regression else key, "leaves", "depth", ""]]
+    for name, choice in rivals.items():
+        rival = _checkTable(
+            table.rows, table.labels, {**shared, **choice, "regression": regression}
+        )
+        scores = _crossValidate(rival, folds, listen, used)
+        auc = "" if scores.get("auc") is None else f"{scores['auc']:.3f}"
+        sizes = f"{scores['leaves']:.1f}", f"{scores['depth']:.1f}"
+        lines[0][-1] = auc and "AUC"
+        lines.append([name, show(scores[key]), *sizes, auc])
+    lines.append(
+        [f"always the {'mean' if regression else 'majority'}", show(scores["baseline"]), "", "", ""]
+    )
+    part = f", on {used} of the folds ({scores['rows']} rows; --cv {folds} uses all)" * (
+        used < folds
+    )
+    return "\n".join([f"{folds}-fold cross-validation{part}:", *_formatTable(lines, "<>>>>")])
+
+
+def _answers(args: Namespace, tree: Tree, about: _About) -> Iterator[str]:
+    """Yield the paragraphs that the flags ask of a tree, in place of the tree itself."""
+    if args.importance:
+        yield _importanceReport(tree, about)
+    if args.classify:
+        [row] = _readRows(_typedSheet(args, about), about, _seenBy(tree), False, tree)
+        yield explainRow(tree, about.columns, row)
+    if args.test is not None:
+        yield _testReport(args, tree, about)
+
+
+def _validations(args: Namespace, table: _Table, listen: Listener) -> Iterator[str]:
+    folds = args.cv if type(args.cv) is int else min(10, len(table.rows))
+    if args.compare:
+        yield _compareReport(table, folds, args.cv is None, listen)
+    if args.cv is not None:
+        yield f"{folds}-fold cross-validation: {_crossValidate(table, folds, listen)}"
+
+
+def _report(
+    args: Namespace, tree: Tree, about: _About, table: _Table | None, listen: Listener
+) -> list[str]:
+    """Return the tree, unless the flags ask for answers; the closing lines; and the answers."""
+    answers = list(_answers(args, tree, about))
+    scored = list(_validations(args, table, listen)) if table else []
+    closing = _describeTraining(tree, table, not scored, listen) if table else _describeTree(tree)
+    isShown = args.rules or args.explain or not (answers or scored)
+    lines = (
+        (_ruleLines if args.rules else _treeLines)(_view(tree, about.summary)) if isShown else []
+    )
+    return ["\n".join(lines), closing, *answers, *scored]
+
+
+def _run(args: Namespace, progress: _Progress) -> str:
+    """Do what the flags say, and return the text for standard output."""
+    table, explainer, notes = None, _Explainer(), []
+    if args.load is None:
+        dataSet, labels, options = _loadTraining(args)
+        table, notes = _checkTable(dataSet, labels, options), labels.source.notes
+        listen = explainer if args.explain else progress
+        tree, about = createTree(dataSet, labels, listen=listen, **options), table.about
+    else:
+        tree, stored = _load(_readFile(args.load), args.load)
         about = stored if stored and not isinstance(tree, dict) else _about(tree)
     progress.clear()
     if args.dict or args.predict is not None:
-        for note in job.source.notes if job else ():
-            print(note, file=sys.stderr)
         output = repr(tree) if args.dict else _predictions(args, tree, about)
+        for note in notes:
+            _say(note)
     else:
-        output = "\n\n".join(_report(args, tree, about, job))
+        opening = [_describeTable(table, notes), str(explainer)] if table else []
+        output = "\n\n".join(filter(None, opening + _report(args, tree, about, table, progress)))
+    return _writeFiles(args, tree, about, output + "\n")
+
+
+def _writeFiles(args: Namespace, tree: Tree, about: _About, output: str) -> str:
+    """Write what the flags ask for, and return whatever is left to print."""
     if args.save is not None:
         _store(tree, about, args.save)
     if args.plot is not None:
         _plot(tree, about, args.plot)
-    return output
+    if args.output is not None:
+        _writeFile(args.output, output.encode("utf-8-sig"))  # Without a BOM, Excel garbles Chinese.
+    return output if args.output is None else ""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -3601,12 +4721,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             output = _run(_parseArguments(sys.argv[1:] if argv is None else argv), progress)
         finally:
             progress.clear()
-        print(output, flush=True)
+        print(output, end="", flush=True)
     except BrokenPipeError:  # as under `| head`; Python would flush into it again on exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (DTreeError, OSError, MemoryError) as error:
-        print(f"dtree: {_text(str(error) or 'out of memory')}", file=sys.stderr)
+        _say(f"dtree: {_text(str(error) or 'out of memory')}")
         return 2
     except KeyboardInterrupt:
         return 130

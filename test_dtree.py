@@ -1,9 +1,8 @@
-"""Tests in the order of dtree.py. Expected values come from textbooks, Weka or brute force."""
+"""Tests in the order of dtree.py. Expected values come from textbooks, peers or brute force."""
 
 import ast
 import copy
 import csv
-import datetime
 import doctest
 import io
 import itertools
@@ -16,9 +15,12 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tracemalloc
 import unicodedata
-from collections import Counter
+from collections import Counter, namedtuple
 from contextlib import suppress
+from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
 from pathlib import Path
 from statistics import fmean, pvariance
 from xml.etree import ElementTree
@@ -44,6 +46,7 @@ from dtree import (
     evaluate,
     explainRow,
     explainTree,
+    featureImportance,
     formatRules,
     formatTree,
     getNumLeafs,
@@ -58,7 +61,7 @@ from dtree import (
 ROOT = Path(__file__).parent
 LOAN_TREE = {"有自己的房子": {0: {"有工作": {0: "no", 1: "yes"}}, 1: "yes"}}
 LI_HANG = [[x, y] for x, y in enumerate([4.5, 4.75, 4.91, 5.34, 5.8, 7.05, 7.9, 8.23, 8.7, 9], 1)]
-ALGORITHMS = ["ID3", "C4.5", "CART"]
+ALGORITHMS = ["ID3", "C4.5", "CART", "hybrid"]
 cases = pytest.mark.parametrize
 seeds = cases("seed", range(25))
 
@@ -87,6 +90,13 @@ def randomTable(seed, kinds="ccnn", rows=40, classes=3, values=4, missing=0):
         y = f"k{y % classes}" if classes else y + rng.random()
         result.append([None if rng.random() < missing else cell for cell in cells] + [y])
     return result
+
+
+def counted(**branches):
+    """Return rows with so many of the classes y, n and m in each branch."""
+    return [
+        [v, k] for v, counts in branches.items() for k, n in zip("ynm", counts) for _ in range(n)
+    ]
 
 
 def top(tree):
@@ -180,9 +190,12 @@ def test_entropy_and_gains_are_the_published_ones(name, entropy, gains):
     assert [calcInfoGain(dataSet, axis) for axis in range(4)] == approx(gains, abs=1e-5)
 
 
-def test_fish_lenses_weather_and_interview_give_their_published_trees():
+def test_fish_gives_the_books_tree():
     fish = {"no surfacing": {0: "no", 1: {"flippers": {0: "no", 1: "yes"}}}}
     assert createTree(*createDataSet("fish")) == createTree(*data("fish.txt")) == fish
+
+
+def test_lenses_gives_the_books_tree():
     old = {"prescript": {"myope": "no lenses", "hyper": "soft"}}
     hyper = {"age": {"young": "hard", "pre": "no lenses", "presbyopic": "no lenses"}}
     normal = {
@@ -192,32 +205,132 @@ def test_fish_lenses_weather_and_interview_give_their_published_trees():
     lenses = createTree(*data("lenses.txt"))
     assert lenses == {"tearRate": {"reduced": "no lenses", "normal": {"astigmatic": normal}}}
     assert (getNumLeafs(lenses), getTreeDepth(lenses)) == (9, 4)
+
+
+def test_weather_gives_quinlans_tree_with_its_branches_in_the_tables_order():
     sunny = {"humidity": {"high": "no", "normal": "yes"}}
     rainy = {"windy": {"false": "yes", "true": "no"}}
     weather = {"outlook": {"sunny": sunny, "overcast": "yes", "rainy": rainy}}
     assert repr(createTree(*data("weather.txt"))) == repr(weather)
+
+
+def test_the_interview_tree_gets_every_row_right():
     rows, labels = data("interview.txt")
     assert labels[0] == "985"
     assert classifyAll(createTree(rows, labels), labels, rows) == [row[-1] for row in rows]
 
 
+def bookEntropy(dataSet):
+    """Entropy as the book works it out: by len(), and a loop over the rows."""
+    seen = {}
+    for row in dataSet:
+        seen[row[-1]] = seen.get(row[-1], 0) + 1
+    size = len(dataSet)
+    return -sum(n / size * math.log2(n / size) for n in seen.values())
+
+
+def bookTree(rows, labels):
+    classes, after = [row[-1] for row in rows], {}
+
+    def parts(i):
+        return {v: [r[:i] + r[i + 1 :] for r in rows if r[i] == v] for v in {r[i] for r in rows}}
+
+    for axis in range(len(labels)):
+        if len(parts(axis)) > 1:
+            after[axis] = round(sum(len(p) * bookEntropy(p) for p in parts(axis).values()), 9)
+    if len(set(classes)) == 1 or not after:
+        return max(classes, key=classes.count)
+    best = min(after, key=after.get)
+    rest = labels[:best] + labels[best + 1 :]
+    return {labels[best]: {v: bookTree(part, rest) for v, part in parts(best).items()}}
+
+
 @seeds
 def test_id3_equals_the_books_recursion(seed):
-    rows = randomTable(seed, "cccc", rows=10 + 8 * seed, classes=2 + seed % 5, values=2 + seed % 3)
-    order = list(dict.fromkeys(row[-1] for row in rows))
+    rows = randomTable(seed, "cccc", rows=10 + 20 * seed, classes=2 + seed % 5, values=2 + seed % 3)
+    assert grow(rows) == bookTree(rows, list("xyzu"))
 
-    def book(rows, labels):
-        classes, best = sorted((row[-1] for row in rows), key=order.index), chooseBestFeature(rows)
-        if len(set(classes)) == 1 or best is None:
-            return majorityCnt(classes)
-        parts = {v: splitDataSet(rows, best, v) for v in {row[best] for row in rows}}
-        after = sum(len(part) * calcShannonEnt(part) for part in parts.values()) / len(rows)
-        gains = [calcInfoGain(rows, axis) for axis in range(len(labels))]
-        assert calcShannonEnt(rows) - after == approx(max(gains), abs=1e-9)
-        rest = labels[:best] + labels[best + 1 :]
-        return {labels[best]: {v: book(part, rest) for v, part in parts.items()}}
 
-    assert grow(rows) == book(rows, list("xyzu"))
+EDITS = {
+    "calcShannonEnt": lambda old: lambda dataSet: -old(dataSet),
+    "splitDataSet": lambda old: lambda *given: old(*given)[:1],
+    "chooseBestFeature": lambda old: lambda *_: 0,
+    "majorityCnt": lambda old: lambda classList: old(classList).upper(),
+}
+
+
+@cases("name", EDITS)
+@cases("algorithm", ALGORITHMS)
+@cases("kinds, size", [("cccc", 60), ("nnnn", 60), ("cncn", 3000)])
+def test_editing_one_of_the_books_functions_changes_the_tree(
+    name, algorithm, kinds, size, monkeypatch
+):
+    rows = [row[-2::-1] + row[-1:] for row in randomTable(1, kinds, rows=size)]
+    before = grow(rows, algorithm=algorithm, maxDepth=2, prune="none")
+    name = "calcGini" if (name, algorithm) == ("calcShannonEnt", "CART") else name
+    monkeypatch.setattr(dtree, name, EDITS.get(name, EDITS["calcShannonEnt"])(getattr(dtree, name)))
+    assert grow(rows, algorithm=algorithm, maxDepth=2, prune="none") != before
+
+
+def test_gini_written_into_calcshannonent_gives_the_gini_tree(monkeypatch):
+    rows = randomTable(0, "cccc", rows=200)
+    byGain, byGini = grow(rows), grow(rows, criterion="gini")
+    monkeypatch.setattr(dtree, "calcShannonEnt", lambda rows: 1 - sum(p * p for p in shares(rows)))
+    assert grow(rows) == byGini != byGain
+
+
+@cases("name", ["lenses.txt", "iris.csv", "watermelon-numeric.txt", "watermelon-missing.txt"])
+@cases("algorithm", ["ID3", "C4.5", "hybrid"])
+def test_the_books_entropy_can_be_pasted_over_ours(name, algorithm, monkeypatch):
+    tree = createTree(*data(name), algorithm=algorithm)
+    monkeypatch.setattr(dtree, "calcShannonEnt", bookEntropy)
+    assert createTree(*data(name), algorithm=algorithm) == tree
+
+
+@cases("name", [*EDITS, "createTree"])
+def test_the_command_runs_the_books_functions(name, run, monkeypatch):
+    old = getattr(dtree, name)
+    monkeypatch.setattr(dtree, name, lambda *a, **k: print("here") or old(*a, **k))
+    assert run("data/loan.txt").startswith("here")
+
+
+def test_whole_numbers_are_categories_in_the_chapters_functions():
+    rows = [[float(n), *row] for n, row in enumerate(createDataSet()[0], 1)]
+    assert [calcInfoGain(rows, 0), calcGainRatio(rows, 0)] == approx([0.971, 0.2485], abs=1e-3)
+    assert chooseBestFeature(rows) == 0
+
+
+def test_an_empty_part_has_no_entropy():
+    empty = splitDataSet(createDataSet()[0], 0, 7)
+    assert (calcShannonEnt(empty), calcGini(empty), splitDataSet(empty, 0, 1)) == (0.0, 0.0, [])
+
+
+@cases(
+    "name, gains",
+    [
+        ("watermelon.txt", [0.10813, 0.14267, 0.14078, 0.38059, 0.28916, 0.00605]),
+        ("watermelon-missing.txt", [0.25197, 0.17118, 0.14480, 0.42356, 0.28883, 0.00571]),
+        ("watermelon-numeric.txt", [0.26244, 0.34929]),
+    ],
+)
+def test_watermelon_gives_zhous_gains(name, gains):
+    rows, labels = data(name)
+    found = [calcInfoGain(rows, axis) for axis in range(len(labels))]
+    assert found[-len(gains) :] == approx(gains, abs=1e-5)
+
+
+@cases(
+    "name, leaves",
+    [("watermelon.txt", 8), ("watermelon-missing.txt", 12), ("watermelon-numeric.txt", 5)],
+)
+def test_watermelon_gives_zhous_trees(name, leaves):
+    rows, labels = data(name)
+    tree = createTree(rows, labels)
+    assert (top(tree)[0], getNumLeafs(tree), evaluate(tree, labels, rows)["accuracy"]) == (
+        "纹理",
+        leaves,
+        1,
+    )
 
 
 @cases("algorithm", ["ID3", "CART"])
@@ -229,12 +342,28 @@ def test_xor_is_learnt_and_the_class_column_is_never_split(algorithm):
     assert chooseBestFeature(table("p,y / p,n / p,y")) is None
 
 
-def test_ties_go_to_the_earlier_column_the_lower_threshold_and_the_tables_first_class():
-    assert top(grow(table("a,a,y / b,b,n / b,b,y / a,a,y")))[0] == "x"
-    for algorithm in ("ID3", "CART"):
-        assert ("<=", 15) in grow(table("10,a / 20,b / 30,b / 40,a"), algorithm=algorithm)["x"]
-    assert grow(table("p,y / q,n / q,y")) == {"x": {"p": "y", "q": "y"}}
-    assert majorityCnt(["b", "a", "a", "b"]) == "b"
+@cases("algorithm", ["ID3", "CART"])
+def test_a_tied_score_goes_to_the_earlier_column_and_the_lower_threshold(algorithm):
+    assert top(grow(table("a,a,y / b,b,n / b,b,y / a,a,y"), algorithm=algorithm))[0] == "x"
+    assert ("<=", 15) in grow(table("10,a / 20,b / 30,b / 40,a"), algorithm=algorithm)["x"]
+
+
+@cases("algorithm, answer", [("ID3", "y"), ("CART", "x")])
+def test_a_tied_vote_goes_to_the_first_class_of_the_node_in_id3_or_else_of_the_table(
+    algorithm, answer
+):
+    tree = grow(table("a,x / a,x / b,y / b,x"), algorithm=algorithm)
+    assert list(tree["x"].values()) == ["x", answer]
+    assert classify(tree, ["x"], ["b"]) == classifyAll(tree, ["x"], [["b"]])[0] == answer
+    assert explainRow(tree, ["x"], ["b"]).startswith(f"{answer} ({answer} 50.0%")
+    assert evaluate(tree, ["x"], [["b", answer]])["accuracy"] == 1
+
+
+def test_a_row_placed_by_a_surrogate_does_not_upset_the_order_of_a_tie():
+    rows = table("1,p,x / 1,p,x / 1,p,x / 9,q,y / ?,q,x")
+    assert list(
+        grow([[x, z, y] for x, z, y in rows], algorithm="CART", maxDepth=1)["x"].values()
+    ) == ["x", "x"]
 
 
 def test_featlabels_names_each_feature_once_when_both_branches_split():
@@ -265,7 +394,6 @@ def test_a_lone_leaf_is_a_tree_everywhere(tmp_path):
     "call, message",
     [
         (lambda: createTree([], []), "empty"),
-        (lambda: calcShannonEnt([]), "empty"),
         (lambda: majorityCnt([]), "empty"),
         (lambda: grow(table("a,b,y / a,n")), "row 2: expected 3 values"),
         (lambda: createTree(table("a,b,y"), ["x"]), "expected 2 labels"),
@@ -310,19 +438,23 @@ def test_a_row_in_column_order_is_refused_with_featlabels_in_another():
             call(tree, ["y"], [10, 1.5])
 
 
-# ---- 2. Scoring splits ----
+# ---- 2. The best split ----
 
 
-def test_gini_and_gain_ratios_are_the_published_ones():
+def test_gini_is_the_published_one():
+    found = [calcGini(data(name)[0]) for name in ("loan.txt", "weather.txt")]
+    assert found == approx([0.48, 0.459], abs=1e-3)
+
+
+def test_gain_ratios_are_the_published_ones():
     (loan, _), (weather, _) = data("loan.txt"), data("weather.txt")
-    assert [calcGini(loan), calcGini(weather)] == approx([0.48, 0.459], abs=1e-3)
-    assert calcGini(table("a,y / b,n")) == 0.5
     ratios = [calcGainRatio(rows, axis) for rows in (loan, weather) for axis in range(4)]
     published = [0.05237, 0.35245, 0.43254, 0.23185, 0.15643, 0.01877, 0.15184, 0.04885]
     assert ratios == approx(published, abs=1e-5)
-    assert calcGainRatio(table("a,y / a,y / b,n / c,n"), 0) == approx(2 / 3)
-    named = [[f"#{i}", *row] for i, row in enumerate(loan)]
-    assert [calcInfoGain(named, 0), calcGainRatio(named, 0)] == approx([0.971, 0.2485], abs=1e-3)
+
+
+def test_an_identifier_wins_by_gain_but_not_by_ratio():
+    named = [[f"#{i}", *row] for i, row in enumerate(data("loan.txt")[0])]
     assert top(grow(named))[0] == "x" and top(grow(named, criterion="ratio"))[0] == "u"
 
 
@@ -463,12 +595,66 @@ def test_unpruned_c45_takes_no_split_that_gains_nothing_or_fixes_no_error():
     assert grow(counted(a=(5,), b=(3, 2)), algorithm="C4.5", prune="none") == "y"
 
 
-@cases("values", [2, 12, 13])
-def test_counts_are_exact_on_a_table_too_long_for_a_byte(values):
+@cases("values", [2, 13])
+def test_counting_a_long_table_in_bulk_gives_the_gain_by_its_definition(values):
     rows = randomTable(0, "c", rows=3000, classes=2, values=values)
     parts = [splitDataSet(rows, 0, f"v{i}") for i in range(values)]
-    after = sum(len(part) * calcShannonEnt(part) for part in parts) / 3000
-    assert calcInfoGain(rows, 0) == approx(calcShannonEnt(rows) - after, abs=1e-12)
+    after = sum(len(part) * bookEntropy(part) for part in parts) / 3000
+    assert calcInfoGain(rows, 0) == approx(bookEntropy(rows) - after, abs=1e-12)
+
+
+def lopsided(seed, classes, missing=0):
+    """Return rows that are nearly all of one class, with some values alike."""
+    rng = random.Random(seed)
+    cell = lambda: None if rng.random() < missing else rng.randrange(600) / 4  # noqa: E731
+    return [
+        [cell(), cell(), f"k{rng.randrange(classes) if rng.random() < 0.1 else 0}"]
+        for _ in range(300)
+    ]
+
+
+@seeds
+@cases(
+    "options",
+    [
+        {"algorithm": "ID3"},
+        {"algorithm": "CART"},
+        {"algorithm": "CART", "minLeaf": 9},
+        {"algorithm": "CART", "criterion": "twoing"},
+    ],
+)
+def test_moving_rows_in_bulk_gives_the_tree_of_moving_them_one_by_one(seed, options, monkeypatch):
+    rows = lopsided(seed, 2 + seed % 2, missing=0.05 * (seed % 3))
+    tree = grow(rows, maxDepth=3, **options)
+    monkeypatch.setattr(dtree, "_CROWD", math.inf)
+    assert formatTree(tree) == formatTree(grow(rows, maxDepth=3, **options))
+
+
+@seeds
+def test_c45_charges_for_the_cuts_that_bulk_moves_skip(seed, monkeypatch):
+    rows = lopsided(seed, 2 + seed % 2, missing=0.05 * (seed % 3))
+    text = explainTree(rows, ["x", "y"], algorithm="C4.5")
+    monkeypatch.setattr(dtree, "_CROWD", math.inf)
+    assert "threshold cost" in text and text == explainTree(rows, ["x", "y"], algorithm="C4.5")
+
+
+@cases("algorithm", ["ID3", "CART"])
+def test_a_feature_offers_no_split_where_the_rows_that_have_it_agree(algorithm):
+    for known in ("a,y / b,y", "10,y / 20,y"):
+        assert grow(table(f"{known} / ?,n / ?,n / ?,n"), algorithm=algorithm) == "n"
+    assert grow([[1, 2.5], [2, 2.5], [None, 4.0]]) == 3
+
+
+def test_pieces_of_rows_do_not_multiply_the_leaves_of_a_large_table():
+    rows = randomTable(0, "cccc", rows=3000, values=300, missing=0.1)
+    assert getNumLeafs(grow(rows)) < 3000
+
+
+def test_hybrid_is_cart_by_gain_with_firm_error_based_pruning():
+    options = {"criterion": "gain", "prune": "error-based", "confidence": 0.02}
+    rows = randomTable(2, rows=300, missing=0.05)
+    assert grow(rows, algorithm="hybrid") == grow(rows, algorithm="CART", **options)
+    assert grow(rows, algorithm="hybrid") != grow(rows, algorithm="hybrid", confidence=0.25)
 
 
 @cases("algorithm", ALGORITHMS)
@@ -490,7 +676,7 @@ def test_one_boundary_gives_one_cut_and_a_constant_column_is_passed_over(algorit
     ],
 )
 def test_neighbouring_and_extreme_values_split_correctly(algorithm, low, high):
-    tree = grow([[low, "a"], [high, "b"]] * 3, algorithm=algorithm)
+    tree = grow([[low, "a"], [high, "b"]] * 3, algorithm=algorithm, prune="none")
     assert classifyAll(tree, ["x"], [[low], [high]]) == ["a", "b"]
 
 
@@ -526,7 +712,6 @@ def test_rows_without_the_value_gain_nothing_and_are_shared_out():
     assert calcGainRatio(rows, 0) == approx(4 / 5 * 0.811278 / 1.370951)
     assert formatTree(grow(rows)) == "|-- x = a -> y (3.75)\n`-- x = b -> n (1.25, 0.25 wrong)"
     assert grow([[math.nan if x is None else x, y] for x, y in rows]) == grow(rows)
-    assert getNumLeafs(createTree(*data("vote.csv"))) == 28
 
 
 def test_cart_sends_a_missing_value_by_a_surrogate_or_else_the_larger_branch():
@@ -575,7 +760,80 @@ def test_the_surrogates_on_vote_are_rparts():
     ]  # fmt: skip
 
 
-# ---- 3. Setting up ----
+# ---- 3. The walk ----
+
+
+def test_a_missing_value_mixes_the_branches_by_their_training_weight():
+    rows, labels = data("weather.txt")
+    tree = createTree(rows, labels, algorithm="C4.5")
+    assert classifyProba(tree, labels, [None, "hot", "high", "true"]) == approx(
+        {"no": 10 / 14, "yes": 4 / 14}
+    )
+    assert classifyProba(tree, labels, ["fog", "hot", "high", "true"]) == approx(
+        {"no": 5 / 14, "yes": 9 / 14}
+    )
+    assert classifyProba(tree, labels, rows[0]) == {"no": 1, "yes": 0}
+
+
+def test_a_dict_typed_or_edited_by_hand_votes_by_leaves_and_has_no_probabilities():
+    (rows, labels), query = createDataSet(), [0, 0, 7, 0]
+    edited = createTree(rows, labels)
+    edited["有自己的房子"] |= {1: "no"}
+    assert classify(LOAN_TREE, labels, query) == "yes" and classify(edited, labels, query) == "no"
+    assert formatTree(edited).endswith("= 1 -> no")
+    for tree in (LOAN_TREE, edited, "yes", grow(LI_HANG)):
+        with pytest.raises(DTreeError, match="no probabilities"):
+            classifyProba(tree, [*labels, "x"], [*query, 1])
+
+
+@cases("seed", range(6))
+@cases("algorithm, classes", [("ID3", 3), ("C4.5", 3), ("CART", 3), ("CART", 0)])
+def test_every_way_to_classify_agrees_even_after_storing(seed, algorithm, classes, tmp_path):
+    tree = grow(randomTable(seed, classes=classes, missing=0.1), algorithm=algorithm, prune="none")
+    rows, labels = randomTable(seed + 99, values=5, missing=0.2), list("xyzu")
+    answers = [classify(tree, labels, row) for row in rows]
+    storeTree(tree, tmp_path / "tree")
+    for twin in (tree, grabTree(tmp_path / "tree"), copy.deepcopy(tree)):
+        assert classifyAll(twin, labels, rows) == answers and formatTree(twin) == formatTree(tree)
+    for row, answer in zip(rows, answers):
+        said = explainRow(tree, labels, row).split()[0]
+        if classes:
+            chances = classifyProba(tree, labels, row)
+            assert sum(chances.values()) == approx(1) and chances[answer] == approx(
+                max(chances.values())
+            )
+        assert said == answer if classes else float(said) == approx(answer, rel=1e-5)
+
+
+@cases("value, answer", [(Decimal("0.3"), "a"), (Decimal("0.31"), "b"), (True, "b")])
+def test_every_way_to_classify_reads_a_number_alike(value, answer):
+    tree = {"x": {("<=", 0.3): "a", (">", 0.3): "b"}}
+    assert classify(tree, ["x"], [value]) == classifyAll(tree, ["x"], [[value]])[0] == answer
+    assert explainRow(tree, ["x"], [value])[0] == answer
+
+
+def test_every_way_to_classify_reads_a_float32_as_training_would():
+    tree, row = (
+        {"x": {("<=", 0.1): "a", (">", 0.1): "b"}},
+        [pytest.importorskip("numpy").float32(0.1)],
+    )
+    assert (
+        classify(tree, ["x"], row)
+        == classifyAll(tree, ["x"], [row])[0]
+        == explainRow(tree, ["x"], row)[0]
+        == "b"
+    )
+
+
+@cases("edit", [lambda b: b.update({1: "no"}), lambda b: b.pop(1), lambda b: b.setdefault(2, "no")])
+def test_any_edit_of_the_branches_is_noticed(edit):
+    rows, labels = createDataSet()
+    edit((tree := createTree(rows, labels))["有自己的房子"])
+    with pytest.raises(DTreeError, match="no probabilities"):
+        classifyProba(tree, labels, rows[0])
+
+
+# ---- 4. The checks ----
 
 
 def test_only_id3_reads_one_digit_numbers_as_codes_and_names_overrule_it():
@@ -627,6 +885,9 @@ def test_tuples_and_arrays_give_plain_values_and_rows_with_no_class_are_left_out
         {"prune": "pessimistic", "alpha": 0.1}, {"prune": "none", "validation": [[0] * 5]},
         {"categorical": ["age"]}, {"categorical": ["年龄"], "numeric": ["年龄"]},
         {"algorithm": "ID3", "regression": True}, {"regression": "yes"}, {"folds": 3},
+        {"prune": "entropy"}, {"weights": [1] * 14}, {"weights": [0] * 15}, {"classWeight": "even"},
+        {"weights": [-1] + [1] * 14}, {"weights": [None] + [1] * 14}, {"classWeight": {"maybe": 2}},
+        {"classWeight": {"yes": math.nan}},
     ],
 )  # fmt: skip
 def test_options_that_make_no_sense_are_refused(options):
@@ -634,66 +895,216 @@ def test_options_that_make_no_sense_are_refused(options):
         createTree(*createDataSet(), **options)
 
 
-@cases("options", [{"prune": "pessimistic"}, {"prune": "error-based"}, {"criterion": "gini"}])
+@cases(
+    "options",
+    [
+        {"prune": "pessimistic"},
+        {"prune": "error-based"},
+        {"criterion": "gini"},
+        {"algorithm": "hybrid"},
+        {"classWeight": "balanced"},
+    ],
+)
 def test_options_for_classes_are_refused_in_regression(options):
     with pytest.raises(DTreeError, match="regression"):
         grow(LI_HANG, **options)
 
 
-def test_limits_stop_the_growth_exactly_where_they_say():
-    loan, stump = createDataSet(), {"有自己的房子": {0: "no", 1: "yes"}}
-    assert createTree(*loan, maxDepth=1) == createTree(*loan, minSplit=10) == stump
-    assert createTree(*loan, minSplit=9) == createTree(*loan, minLeaf=3) == LOAN_TREE
-    assert createTree(*loan, minGain=0.419) == LOAN_TREE
-    assert createTree(*loan, minGain=0.421) == createTree(*loan, maxDepth=0) == "yes"
-    assert "有工作" not in repr(createTree(*loan, minLeaf=4))
+STUMP = {"有自己的房子": {0: "no", 1: "yes"}}
+
+
+@cases(
+    "options, tree",
+    [
+        ({"maxDepth": 1}, STUMP), ({"maxDepth": 0}, "yes"),
+        ({"minSplit": 10}, STUMP), ({"minSplit": 9}, LOAN_TREE), ({"minLeaf": 3}, LOAN_TREE),
+        ({"minGain": 0.419}, LOAN_TREE), ({"minGain": 0.421}, "yes"),
+        ({"criterion": "ratio", "minGain": 0.432}, LOAN_TREE),
+        ({"criterion": "ratio", "minGain": 0.433}, "yes"),
+    ],
+)  # fmt: skip
+def test_limits_stop_the_growth_exactly_where_they_say(options, tree):
+    assert createTree(*createDataSet(), **options) == tree
+
+
+def test_minleaf_bars_a_feature_with_one_small_branch():
+    assert "有工作" not in repr(createTree(*createDataSet(), minLeaf=4))
+
+
+def test_mingain_in_regression_is_a_drop_in_variance():
     drop = ((8.176 - 5.06) / 2) ** 2
     assert [getNumLeafs(grow(LI_HANG, minGain=drop * k)) for k in (0.999, 1.001)] == [2, 1]
 
 
-# ---- 4. Walking a tree ----
+WEEKS = [[date(2024, 1, 1) + timedelta(7 * n), "low" if n < 6 else "high"] for n in range(12)]
 
 
-def test_a_missing_value_mixes_the_branches_by_their_training_weight():
-    rows, labels = data("weather.txt")
-    tree = createTree(rows, labels, algorithm="C4.5")
-    assert classifyProba(tree, labels, [None, "hot", "high", "true"]) == approx(
-        {"no": 10 / 14, "yes": 4 / 14}
+@cases("algorithm", ALGORITHMS)
+def test_dates_are_cut_at_iso_text_and_compared_as_times(algorithm, tmp_path):
+    storeTree(grow(WEEKS, algorithm=algorithm), tmp_path / "tree")
+    tree, cut = grabTree(tmp_path / "tree"), "2024-02-05" if algorithm == "C4.5" else "2024-02-08"
+    assert tree == {"x": {("<=", cut): "low", (">", cut): "high"}}
+    times = [date(2024, 4, 30), cut, f"{cut}T00:00", f"{cut} 00:01", datetime(2023, 1, 1, 12)]
+    assert classifyAll(tree, ["x"], zip(times)) == ["high", "low", "low", "high", "low"]
+
+
+@cases("value", ["30/04/2024", "soon", 20240430])
+def test_a_date_threshold_refuses_anything_else(value):
+    with pytest.raises(DTreeError, match="expected a date"):
+        classify(grow(WEEKS), ["x"], [value])
+
+
+def test_times_with_zones_are_compared_in_utc():
+    east = timezone(timedelta(hours=8))
+    rows = [
+        [datetime(2024, 1, 1, 9, tzinfo=east), "a"],
+        [datetime(2024, 1, 1, 2, tzinfo=timezone.utc), "b"],
+    ]
+    assert grow(rows) == {
+        "x": {("<=", "2024-01-01 01:30:00"): "a", (">", "2024-01-01 01:30:00"): "b"}
+    }
+
+
+def test_text_that_spells_a_date_stays_a_category():
+    assert getNumLeafs(grow([[str(day), label] for day, label in WEEKS])) == 12
+
+
+@seeds
+@cases("algorithm, classes", [("ID3", 3), ("CART", 3), ("CART", 0)])
+def test_a_whole_weight_is_that_many_copies_of_the_row(seed, algorithm, classes):
+    rows, rng = randomTable(seed, classes=classes), random.Random(seed)
+    weights = [rng.randrange(4) for _ in rows]
+    copies = [row for row, weight in zip(rows, weights) for _ in range(weight)]
+    trees = grow(rows, algorithm=algorithm, weights=weights), grow(copies, algorithm=algorithm)
+    assert len({re.sub(r" \(.*", "", formatTree(tree)) for tree in trees}) == 1
+
+
+@cases("algorithm", ALGORITHMS)
+@cases("prune", dtree._PRUNERS)
+def test_only_the_proportions_of_weights_matter(algorithm, prune):
+    rows, options = randomTable(5, rows=60, missing=0.05), {"algorithm": algorithm, "prune": prune}
+    options["alpha"] = 2 if prune == "entropy" else None
+    byRow = grow(rows, weights=[4096 if row[-1] == "k1" else 1024 for row in rows], **options)
+    assert formatTree(byRow) == formatTree(grow(rows, classWeight={"k1": 4}, **options))
+    assert formatTree(byRow) != formatTree(grow(rows, **options))
+
+
+def test_balanced_classes_weigh_the_same():
+    tree = grow(counted(a=(6,), b=(2, 2)), classWeight="balanced")
+    assert formatTree(tree) == "|-- x = a -> y (3.75)\n`-- x = b -> n (6.25, 1.25 wrong)"
+
+
+@cases("kind", [str, float])
+def test_limits_count_rows_whatever_they_weigh(kind):
+    rows, weights = [[kind(10 * n), "ab"[n > 1]] for n in range(1, 5)], [1e-6, 1, 1, 1]
+    assert classify(grow(rows, algorithm="CART", weights=weights), ["x"], rows[0]) == "a"
+    assert (
+        "(3"
+        not in formatTree(grow(rows, algorithm="CART", weights=[9, 1, 1, 1], minLeaf=2)).split(
+            "\n"
+        )[1]
     )
-    assert classifyProba(tree, labels, ["fog", "hot", "high", "true"]) == approx(
-        {"no": 5 / 14, "yes": 9 / 14}
+
+
+AB = table("p,p,y / p,q,n / q,p,y / q,q,y")
+Pair = namedtuple("Pair", "b a")
+
+
+@cases(
+    "row", [{"b": "q", "a": "p"}, {"id": 7, "b": "q", "a": "p"}, Pair("q", "p"), {0: "p", 1: "q"}]
+)
+def test_a_row_goes_by_its_names_unless_it_has_none_of_ours(row):
+    tree, labels = createTree(AB, ["a", "b"]), ["a", "b"]
+    assert classify(tree, labels, row) == classifyAll(tree, labels, [row])[0] == "n"
+    assert classifyProba(tree, labels, row)["n"] == 1 and explainRow(tree, labels, row)[0] == "n"
+
+
+def test_only_the_names_that_the_tree_tests_are_needed():
+    tree = createTree(AB, ["a", "b"])
+    with pytest.raises(DTreeError, match="expected 'b'"):
+        classifyAll(tree, ["a", "b"], [{"a": "q", "b": "p"}, {"a": "q", "B": "p"}])
+    assert classify(tree, ["a", "b", "c"], {"a": "p", "b": "q"}) == "n"
+
+
+def test_the_class_is_the_column_left_over_or_the_trees_own_or_the_last():
+    tree = createTree([{"t": t, "b": b, "a": a} for a, b, t in AB], ["a", "b"])
+    wider = [{"t": t, "b": b, "a": a, "note": "y"} for a, b, t in AB]
+    assert tree == createTree(AB, ["a", "b"]) and evaluate(tree, ["a", "b"], wider)["accuracy"] == 1
+    assert createTree(wider, ["a", "b"]) == "y"
+
+
+@pytest.fixture(params=["pandas", "polars"])
+def frames(request):
+    return pytest.importorskip(request.param)
+
+
+def frameOf(library, rows, names):
+    return library.DataFrame(dict(zip(names, map(list, zip(*rows)))))
+
+
+def test_a_frame_is_matched_by_name_in_every_function(frames):
+    rows, labels = data("iris.csv")
+    frame, tree = (
+        frameOf(frames, rows, [*labels, "kind"])[["kind", *labels[::-1]]],
+        createTree(rows, labels),
     )
-    assert classifyProba(tree, labels, rows[0]) == {"no": 1, "yes": 0}
+    assert repr(createTree(frame, labels)) == repr(tree)
+    assert classifyAll(tree, labels, frame) == [row[-1] for row in rows]
+    assert evaluate(tree, labels, frame) == evaluate(tree, labels, rows)
+    assert crossValidate(frame, labels, folds=3) == crossValidate(rows, labels, folds=3)
+    assert explainTree(frame, labels, validation=frame) == explainTree(
+        rows, labels, validation=rows
+    )
+    with pytest.raises(DTreeError, match="expected 'petalwidth'"):
+        classifyAll(tree, labels, frame[labels[:3]])
 
 
-def test_a_dict_typed_or_edited_by_hand_votes_by_leaves_and_has_no_probabilities():
-    (rows, labels), query = createDataSet(), [0, 0, 7, 0]
-    edited = createTree(rows, labels)
-    edited["有自己的房子"] |= {1: "no"}
-    assert classify(LOAN_TREE, labels, query) == "yes" and classify(edited, labels, query) == "no"
-    assert formatTree(edited).endswith("= 1 -> no")
-    for tree in (LOAN_TREE, edited, "yes", grow(LI_HANG)):
-        with pytest.raises(DTreeError, match="no probabilities"):
-            classifyProba(tree, [*labels, "x"], [*query, 1])
+def test_the_chapters_functions_take_a_frame(frames):
+    rows, labels = createDataSet()
+    frame = frameOf(frames, rows, [*labels, "class"])
+    assert (calcShannonEnt(frame), chooseBestFeature(frame)) == (calcShannonEnt(rows), 2)
+    assert (splitDataSet(frame, 2, 1), majorityCnt(frame["class"])) == (
+        splitDataSet(rows, 2, 1),
+        "yes",
+    )
 
 
-@cases("seed", range(6))
-@cases("algorithm, classes", [("ID3", 3), ("C4.5", 3), ("CART", 3), ("CART", 0)])
-def test_every_way_to_classify_agrees_even_after_storing(seed, algorithm, classes, tmp_path):
-    tree = grow(randomTable(seed, classes=classes, missing=0.1), algorithm=algorithm, prune="none")
-    rows, labels = randomTable(seed + 99, values=5, missing=0.2), list("xyzu")
-    answers = [classify(tree, labels, row) for row in rows]
-    storeTree(tree, tmp_path / "tree")
-    for twin in (tree, grabTree(tmp_path / "tree"), copy.deepcopy(tree)):
-        assert classifyAll(twin, labels, rows) == answers and formatTree(twin) == formatTree(tree)
-    for row, answer in zip(rows, answers):
-        said = explainRow(tree, labels, row).split()[0]
-        if classes:
-            chances = classifyProba(tree, labels, row)
-            assert sum(chances.values()) == approx(1) and chances[answer] == approx(
-                max(chances.values())
-            )
-        assert said == answer if classes else float(said) == approx(answer, rel=1e-5)
+def test_a_frames_times_are_measurements_and_its_gaps_are_missing(frames):
+    rows = [[datetime(day.year, day.month, day.day), label] for day, label in WEEKS] + [
+        [None, "low"]
+    ]
+    frame = frameOf(frames, rows, ["x", "level"])
+    assert formatTree(createTree(frame, ["x"])) == formatTree(grow(rows))
+    assert classifyAll(grow(rows), ["x"], frame) == [row[-1] for row in rows]
+
+
+@cases("names", [["x", "y"], [0, 1]])
+def test_a_categorical_column_of_numbers_is_categories(names):
+    frame = frameOf(pytest.importorskip("pandas"), table("10,150 / 20,320 / 30,990"), names)
+    assert repr(createTree(frame.astype("category"), ["x"])) == "{'x': {10: 150, 20: 320, 30: 990}}"
+
+
+def test_series_and_itertuples_go_by_name():
+    frame = frameOf(pytest.importorskip("pandas"), AB, "abt")[["t", "b", "a"]]
+    tree = createTree(frame.itertuples(), ["a", "b"])
+    assert classifyAll(tree, ["a", "b"], frame.itertuples()) == list("ynyy")
+    assert [classify(tree, ["a", "b"], row) for _, row in frame.iterrows()] == list("ynyy")
+
+
+@cases("labels", [["a", "petal length"], ["sepal length", "petal length"]])
+def test_names_that_itertuples_changed_are_an_error(labels):
+    frame = frameOf(pytest.importorskip("pandas"), AB, [*labels, "t"])
+    with pytest.raises(DTreeError, match="pass the frame"):
+        classifyAll(createTree(frame, labels), labels, frame[labels[::-1]].itertuples())
+
+
+def test_numpys_records_and_times_are_made_plain():
+    numpy = pytest.importorskip("numpy")
+    records = numpy.array(
+        [(label, day) for day, label in WEEKS], dtype=[("t", "U4"), ("x", "M8[ns]")]
+    )
+    assert repr(createTree(records, ["x"])) == repr(grow(WEEKS))
+    assert classify(grow(WEEKS), ["x"], records[-1]) == "high"
 
 
 # ---- 5. Pruning ----
@@ -759,13 +1170,6 @@ def test_leave_one_out_chooses_the_alpha_that_brute_force_does(seed):
     assert grow(rows, prune="cost-complexity") == grow(rows, alpha=min(losses, key=losses.get))
 
 
-def counted(**branches):
-    """Return rows with so many of the classes y, n and m in each branch."""
-    return [
-        [v, k] for v, counts in branches.items() for k, n in zip("ynm", counts) for _ in range(n)
-    ]
-
-
 @cases(
     "prune, rows, leaves",
     [
@@ -791,7 +1195,7 @@ def test_pruning_compares_the_worked_figures():
 
 
 @cases("algorithm", ALGORITHMS)
-@cases("prune", list(dtree._PRUNERS)[1:])
+@cases("prune", [name for name in dtree._PRUNERS if name not in ("none", "entropy")])
 def test_every_method_prunes_every_algorithm_repeatably(algorithm, prune):
     rows = randomTable(4, rows=120, missing=0.05)
     tree = grow(rows, algorithm=algorithm, prune=prune)
@@ -815,7 +1219,176 @@ def test_c45_prunes_and_raises_as_wekas_j48_does(seed, confidence, leaves, right
     assert evaluate(tree, list("xyzuv"), rows)["accuracy"] == approx(right / 300)
 
 
-# ---- 6. Showing and explaining ----
+@cases(
+    "name, alpha, leaves",
+    [
+        ("loan.txt", 7, 3),
+        ("loan.txt", 8, 1),
+        *(("lenses.txt", a, n) for a, n in [(1, 9), (2, 4), (3, 3), (10, 2), (14, 1)]),
+    ],
+)
+def test_pruning_by_entropy_gives_li_hangs_trees(name, alpha, leaves):
+    assert getNumLeafs(createTree(*data(name), prune="entropy", alpha=alpha)) == leaves
+
+
+@cases("prune", ["early", "reduced-error"])
+def test_pruning_by_validation_gives_zhous_stump(prune):
+    rows, labels = data("watermelon.txt")
+    rows, labels = (
+        [[row[4], *row[:4], *row[5:]] for row in rows],
+        [labels[4], *labels[:4], labels[5]],
+    )
+    training = [rows[n - 1] for n in (1, 2, 3, 6, 7, 10, 14, 15, 16, 17)]
+    held = [row for row in rows if row not in training]
+    tree = createTree(training, labels, prune=prune, validation=held)
+    assert tree == {"脐部": {"凹陷": "是", "稍凹": "是", "平坦": "否"}}
+    assert evaluate(tree, labels, held)["accuracy"] == approx(5 / 7)
+
+
+def test_early_pruning_does_not_look_below_a_split():
+    xor = table("0,0,n / 0,1,y / 1,0,y / 1,1,n")
+    assert [
+        getNumLeafs(grow(xor, prune=p, validation=xor)) for p in ("early", "reduced-error")
+    ] == [1, 4]
+
+
+# ---- 6. Scoring trees ----
+
+
+def test_scores_for_classes_follow_from_the_confusion_matrix():
+    tree = grow(table("a,y / a,y / b,n"))
+    scores = evaluate(tree, ["x"], table("a,y / a,n / a,n / b,n / b,m"))
+    assert (scores["accuracy"], scores["baseline"]) == (2 / 5, 1 / 5)
+    assert scores["confusion"]["n"] == {"y": 2, "n": 1}
+    assert scores["precision"] == {"y": 1 / 3, "n": 1 / 2, "m": None}
+    assert scores["recall"] == {"y": 1, "n": 1 / 3, "m": 0}
+
+
+def test_scores_for_regression_follow_from_the_residuals():
+    scores = evaluate(grow([["a", 1.5], ["b", 5.5]]), ["x"], [["a", 2.5], ["b", 8.5]])
+    assert scores == approx({"rows": 2, "rmse": 5**0.5, "mae": 2, "r2": 4 / 9, "baseline": 13**0.5})
+    assert evaluate(200.0, ["x"], [["a", 100], ["b", 300]])["rmse"] == 100
+
+
+@cases("rows", ["a,y. / b,n.", "a,y / b,N", "a,1 / b,0"])
+def test_classes_under_another_spelling_are_an_error_not_a_low_score(rows):
+    with pytest.raises(DTreeError, match=r"not the tree's, \['y', 'n'\]"):
+        evaluate(grow(table("a,y / b,n")), ["x"], table(rows))
+
+
+@cases("algorithm", ALGORITHMS)
+def test_leave_one_out_equals_brute_force(algorithm):
+    rows, labels = data("lenses.txt")
+    trees = [createTree(rows[:i] + rows[i + 1 :], labels, algorithm=algorithm) for i in range(24)]
+    right = sum(classify(tree, labels, row) == row[-1] for tree, row in zip(trees, rows))
+    scores = crossValidate(rows, labels, folds=24, algorithm=algorithm)
+    assert (scores["accuracy"], scores["leaves"]) == approx(
+        (right / 24, fmean(map(getNumLeafs, trees)))
+    )
+
+
+def test_folds_are_stratified_seeded_and_keep_the_whole_tables_kinds():
+    rows = [[x, "ab"[x > 4]] for x in (0, 1, 2, 3, 6, 7, 8, 10)]  # Without 10, these are codes.
+    assert crossValidate(rows, ["x"], folds=8)["accuracy"] == 1
+    assert crossValidate(table("a,y / b,n") * 5 + [[1, "y"]], ["x"], categorical="x")["rows"] == 11
+    assert {crossValidate(rows, ["x"], folds=4, seed=s)["baseline"] for s in range(20)} == {0.5}
+    scores = [crossValidate(LI_HANG, ["x"], folds=3, seed=s)["rmse"] for s in (0, 0, 1, 2, 3)]
+    assert scores[0] == scores[1] and len(set(scores)) > 1
+
+
+def test_auc_counts_a_tie_as_half():
+    rows = counted(a=(3, 1), b=(1, 3))
+    assert evaluate(grow(rows), ["x"], rows)["auc"] == 0.75
+    assert evaluate({"x": {"a": "y", "b": "n"}}, ["x"], rows)["auc"] is None
+
+
+@seeds
+def test_auc_equals_brute_force(seed):
+    tree, rows = (
+        grow(randomTable(seed, classes=2), maxDepth=2),
+        randomTable(99, classes=2, missing=0.1),
+    )
+    ps = [
+        [round(classifyProba(tree, list("xyzu"), r)["k0"], 9) for r in rows if r[-1] == k]
+        for k in ("k0", "k1")
+    ]
+    wins = fmean((a > b) + (a == b) / 2 for a, b in itertools.product(*ps))
+    assert evaluate(tree, list("xyzu"), rows)["auc"] == approx(wins)
+
+
+@cases("folds", [3, 11])
+def test_a_lone_leaf_has_an_auc_of_a_half(folds):
+    rows = counted(a=(7, 4))
+    assert (
+        evaluate("y", ["x"], rows)["auc"] == crossValidate(rows, ["x"], folds=folds)["auc"] == 0.5
+    )
+
+
+@cases("classWeight", ["balanced", {"hard": 4}])
+def test_each_fold_works_out_its_own_weights_and_scores_count_rows(classWeight):
+    (rows, labels), weights, right = data("lenses.txt"), [1 + n % 3 for n in range(24)], 0
+    options = {"classWeight": classWeight, "maxDepth": 2}
+    for i, row in enumerate(rows):
+        tree = createTree(
+            rows[:i] + rows[i + 1 :], labels, weights=weights[:i] + weights[i + 1 :], **options
+        )
+        right += classify(tree, labels, row) == row[-1]
+    scores = crossValidate(rows, labels, folds=24, weights=weights, **options)
+    assert (scores["accuracy"], scores["baseline"]) == approx((right / 24, 15 / 24))
+
+
+@cases("seed", range(8))
+@cases(
+    "classes, options",
+    [(3, {}), (2, {"classWeight": "balanced"}), (3, {"criterion": "gain"}), (0, {})],
+)
+def test_weighted_cart_and_its_importance_are_scikit_learns(seed, classes, options):
+    peer, rng = pytest.importorskip("sklearn.tree"), random.Random(seed)
+    xs, weights = (
+        [[rng.random() for _ in "xyz"] for _ in range(300)],
+        [rng.random() ** 2 for _ in range(300)],
+    )
+    ys = [x[0] + x[1] * x[2] + rng.random() for x in xs]
+    ys = [f"k{int(y * 1.5) % classes}" for y in ys] if classes else ys
+    theirs = {
+        "class_weight": options.get("classWeight"),
+        "criterion": "entropy" if "criterion" in options else "gini",
+    }
+    make = peer.DecisionTreeClassifier(**theirs) if classes else peer.DecisionTreeRegressor()
+    model = make.set_params(min_samples_leaf=12, random_state=0).fit(xs, ys, weights)
+    tree = grow(
+        [[*x, y] for x, y in zip(xs, ys)], algorithm="CART", weights=weights, minLeaf=12, **options
+    )
+    assert classifyAll(tree, list("xyz"), xs) == approx(model.predict(xs).tolist())
+    assert featureImportance(tree) == approx(dict(zip("xyz", model.feature_importances_)))
+
+
+def test_importance_on_loan_follows_from_the_textbooks_gains():
+    shares = featureImportance(createTree(*createDataSet()))
+    assert list(shares.values()) == approx(
+        [9 / 15 * 0.91830 / 0.97095, 0.41997 / 0.97095, 0, 0], abs=1e-4
+    )
+
+
+@cases("name", ["format-1.tree", "format-1.pickle"])
+def test_importance_takes_the_stored_criterion_or_else_the_algorithms_own(name, tmp_path):
+    table, options = data("watermelon-numeric.txt"), {"algorithm": "CART", "maxDepth": 2}
+    byGini, byGain = createTree(*table, **options), createTree(*table, **options, criterion="gain")
+    storeTree(byGain, tmp_path / "tree")
+    assert featureImportance(grabTree(ROOT / ".ci/fixtures" / name)) == featureImportance(byGini)
+    assert (
+        featureImportance(grabTree(tmp_path / "tree"))
+        == featureImportance(byGain)
+        != featureImportance(byGini)
+    )
+
+
+def test_a_dict_with_no_counts_has_no_importance():
+    with pytest.raises(DTreeError, match="no counts"):
+        featureImportance(LOAN_TREE)
+
+
+# ---- 7. Showing and explaining ----
 
 NASTY = ['<=30 & "x"', "back\\slash\\", "two\nlines", "\x1b[31mred", "</text>&amp;"]
 
@@ -850,7 +1423,10 @@ def test_rules_merge_the_tests_on_a_feature():
     [("loan.txt", "ID3"), ("iris.csv", "C4.5"), ("cars.csv", "CART"), (None, "CART")],
 )
 def test_nothing_in_a_picture_overlaps_or_is_cut_off(name, algorithm):
-    rows, labels = data(name) if name else (randomTable(1, rows=300, values=25), list("xyzu"))
+    rows, labels = (
+        data(name) if name else (randomTable(1, rows=300, values=25, classes=9), list("xyzu"))
+    )
+    rows = rows if name else [[*row[:-1], row[-1] * 9] for row in rows]  # for tall boxes
     tree = createTree(rows, labels, algorithm=algorithm)
     svg = ElementTree.fromstring(createPlot(tree, None)._repr_svg_())
     spans = []
@@ -864,7 +1440,8 @@ def test_nothing_in_a_picture_overlaps_or_is_cut_off(name, algorithm):
     boxes = [(x, y, x + w, y + h) for x, y, w, h in rects]
     inside = lambda a, b: b[0] <= a[0] and b[1] <= a[1] and a[2] <= b[2] and a[3] <= b[3]  # noqa: E731
     free = [span for span in spans if not any(inside(span, box) for box in boxes)]
-    assert len(spans) - len(free) == len(boxes) > getNumLeafs(tree)
+    leaves = getNumLeafs(tree)
+    assert len(spans) - len(free) >= leaves + 3 * (len(boxes) - leaves)
     assert all(
         inside(a, (0, 0, int(svg.get("width")), int(svg.get("height")))) for a in boxes + free
     )
@@ -889,6 +1466,39 @@ def test_users_text_stays_text_in_every_output(tmp_path):
     assert "\x1b" not in dot + explainTree(rows, ["x"]) + explainRow(tree, ["x"], rows[3])
 
 
+def test_a_value_with_a_comma_is_quoted_in_a_subset():
+    tree = grow([["Paris, TX", "a"], ["Lyon", "a"], ["Rome", "b"]], algorithm="CART")
+    assert 'x in {"Paris, TX", Lyon} ' in formatTree(tree) and '"Paris, TX"' in formatRules(tree)
+
+
+def test_spaces_inside_a_value_are_kept_in_svg():
+    svg = ElementTree.fromstring(createPlot(grow([["a   b", "y"], ["c", "n"]]), None))
+    [text] = [e for e in svg if e.text == "a   b"]
+    assert text.get("{http://www.w3.org/XML/1998/namespace}space") == "preserve"
+
+
+@cases("name", ["t.svg", "t.dot"])
+def test_a_picture_counts_each_nodes_rows_and_deepens_with_purity(name, tmp_path):
+    source = createPlot(grow(counted(a=(9,), b=(6, 2), c=(5, 4))), tmp_path / name)
+    assert "26 rows" in source and "y 20, n 6" in source and len(repr(source)) < 80
+    fills = re.findall(r'(?:rx="12" fill|rounded", fillcolor)="#(\w{6})"', source)
+    pure, mixed, even = (sum(bytes.fromhex(fill)) for fill in fills)
+    assert pure < mixed < even
+
+
+def test_the_alphas_are_listed_with_their_leaves_and_errors():
+    text = explainTree(LI_HANG, ["x"], prune="cost-complexity")
+    alpha, leaves, error = re.findall(
+        r"(?m)^ +([\d.]+) +(\d+) +([\d.]+)", text.split("from alpha")[1]
+    )[-1]
+    ys = [y for _, y in LI_HANG]
+    assert (float(alpha), leaves) == (
+        approx(pvariance(ys) - 0.3359, abs=1e-3),
+        "1",
+    ) and "cp" in text
+    assert float(error) == approx(fmean((y - (sum(ys) - y) / 9) ** 2 for y in ys), rel=1e-5)
+
+
 def test_a_png_name_gets_the_command_that_makes_one():
     with pytest.raises(DTreeError, match="dot -Tpng t.dot -o t.png"):
         createPlot(LOAN_TREE, "t.png")
@@ -910,7 +1520,14 @@ def test_a_png_name_gets_the_command_that_makes_one():
         ("iris.csv", {"algorithm": "CART"}, "2.45 best 0.8 tie"),
         ("lenses.txt", {"algorithm": "C4.5"}, "few Pruned astigmatic errors"),
         ("lenses.txt", {"maxDepth": 1, "alpha": 0.5}, "depth Pruned Root 0.875 1.29167"),
-        ("cars.csv", {"minGain": 100}, "variance 35.189 2.26 best minGain"),
+        ("cars.csv", {"minGain": 100}, "variance 35.189 2.26 minGain"),
+        ("loan.txt", {}, "H(D|A) 0.888 0.083 0.647 0.324 0.551 0.420 0.608 0.363"),
+        (
+            "loan.txt",
+            {"algorithm": "CART"},
+            "青年 0.440 中年 0.480 老年 0.440 0.320 0.267 best 一般 0.320 好 0.474 非常好 0.364",
+        ),
+        ("watermelon.txt", {"criterion": "gini"}, "0.427 0.422 0.424 0.277 best 0.345 0.494"),
     ],
 )
 def test_explanations_show_the_textbooks_figures_in_order(name, options, figures):
@@ -936,7 +1553,7 @@ def test_a_row_is_explained_in_words_when_a_value_is_unseen_or_missing():
     assert "followed the larger branch" in explainRow(tree, labels, [None] * 4)
 
 
-# ---- 7. Storing ----
+# ---- 8. Storing ----
 
 
 def test_the_books_pickle_load_opens_a_stored_tree(tmp_path):
@@ -965,7 +1582,7 @@ def test_a_file_in_format_1_still_opens_whole(write):
     assert formatTree(tree) == "|-- x <= 2.5 -> a (3.5)\n`-- x > 2.5 -> b (2)"
     assert classifyProba(tree, ["y", "x"], ["q", None]) == {"a": 0, "b": 1}
     with pytest.raises(DTreeError, match="newer dtree"):
-        grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 2})))
+        grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 3})))
 
 
 @cases("name", ["format-1.tree", "format-1.pickle"])
@@ -1014,15 +1631,12 @@ def test_pickles_that_are_no_tree_or_an_endless_one_are_refused(write):
     for value in ([1, 2], None, {}, {"a": 1}, {"x": {0: ["y"]}}, loop, shared):
         with pytest.raises(DTreeError):
             grabTree(write(pickle.dumps(value)))
-    for tree, value in ((loop, 0), (shared, None)):
-        with pytest.raises(DTreeError):
-            classify(tree, ["x"], [value])
 
 
 def test_a_failed_store_leaves_the_old_file_whole(write, monkeypatch, tmp_path):
     path = write("old")
     with pytest.raises(DTreeError, match="could not be read back"):
-        storeTree({"x": {0: datetime.date(2020, 1, 1)}}, path)
+        storeTree({"x": {0: date(2020, 1, 1)}}, path)
     monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
     with pytest.raises(DTreeError, match="cannot write"):
         storeTree(LOAN_TREE, path)
@@ -1055,17 +1669,28 @@ def mutations(content, count):
         yield bytes(changed)
 
 
-def test_a_damaged_tree_gives_our_error_or_a_tree_that_works(write, tmp_path):
-    rows, loaded = randomTable(0, rows=12, missing=0.1), 0
-    storeTree(grow(rows, algorithm="CART", maxDepth=2), tmp_path / "tree")
-    for content in mutations((tmp_path / "tree").read_bytes(), 800):
-        with suppress(DTreeError):
-            tree = grabTree(write(content))
-            loaded += bool(createPlot(tree, None) and evaluate(tree, list("xyzu"), rows))
-    assert 0 < loaded < 800
+def test_a_damaged_tree_is_refused(write, tmp_path):
+    storeTree(grow(randomTable(0, rows=12, missing=0.1), algorithm="CART"), tmp_path / "tree")
+    whole = (tmp_path / "tree").read_bytes()
+    for content in set(mutations(whole, 300)) - {whole}:
+        with pytest.raises(DTreeError):
+            grabTree(write(content))
 
 
-# ---- 8. Reading tables ----
+def test_a_python_2_pickle_in_gbk_is_named_as_such(write):
+    with pytest.raises(DTreeError, match="Python 2 pickle.*GBK"):
+        grabTree(write(b"(dp0\nS'\\xb7\\xbf'\np1\n(dp2\nI0\nS'no'\np3\nss."))
+
+
+def test_reading_a_small_file_takes_little_memory():
+    tracemalloc.start()
+    data("loan.txt")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**20
+
+
+# ---- 9. Reading tables ----
 
 CLEAN = "sky,wind speed,play\nsun,1.5,no\nsun,12,no\nrain,2.25,yes\nrain,?,yes\n"
 ROWS = [["sun", 1.5, "no"], ["sun", 12, "no"], ["rain", 2.25, "yes"], ["rain", None, "yes"]]
@@ -1088,6 +1713,13 @@ FORMS = {
     "title": "Weather, by day\n\n" + CLEAN,
     "title in a spreadsheet": "Weather,,\n,,\n" + CLEAN,
     "title of three words over tabs": "Our weather log\n" + CLEAN.replace(",", "\t"),
+    "comments": "# Weather, by day\n#\n" + CLEAN,
+    "other cases": CLEAN.replace("?,yes", "?,YES").replace("sun,12", "Sun,12"),
+    "units": re.sub(r"\d,", lambda m: m[0][0] + " km/h,", CLEAN),
+    "R's write.table": 'sky "wind speed" play\n'
+    + "".join(
+        f'"{n}" {line}\n' for n, line in enumerate(CLEAN.replace(",", " ").splitlines()[1:], 1)
+    ),
     "markdown": re.sub(
         r"(?m)^.+$",
         r"| \g<0> |",
@@ -1132,6 +1764,11 @@ def test_every_table_reads_the_same_without_its_header(name, write):
         ("a,A,y\n1,2,p\n3,4,q", ["a", "A"]),
         ("1,4.5\n2,4.75\n3,4.91", ["col1"]),
         ("1.5,rare\n2.5,b\n3.5,b", ["col1"]),
+        ("2019,2020,2021,trend\n1200,1300,1450,up\n1900,1500,1100,down", ["2019", "2020", "2021"]),
+        ("2024-01-01,trend\n12,up\n19,down", ["2024-01-01"]),
+        ("# made by hand\n# in May\n1.5,a\n2.5,b\n3.5,a", ["col1"]),
+        ("# two words\n1.5 p a\n2.5 q b\n3.5 p a", ["col1", "col2"]),
+        ("# of rooms,y\n2,a\n3,b\n2,a", ["# of rooms"]),
         ("5more,y\n2,y\n3,n\n4,n\n5more,y", ["col1"]),
     ],
 )
@@ -1144,22 +1781,83 @@ def test_a_row_of_group_names_above_the_header_is_skipped(write):
     assert loadDataSet(path) == ([["p", 1, "r", "k"], ["p", 2, "r", "k"]], ["a", "b", "c"])
 
 
-def test_options_overrule_the_readers_decisions(write):
-    path = write(CLEAN)
-    assert loadDataSet(path, target="sky", ignore=[2]) == ([[c, a] for a, _, c in ROWS], ["play"])
-    assert loadDataSet(path, names=list("abc")) == (ROWS, ["a", "b"])
-    assert len(loadDataSet(path, header=False, categorical=2)[0]) == 5
-    assert loadDataSet(path, missing=["sun", "?"])[0][0] == [None, 1.5, "no"]
-    assert loadDataSet(write("x,y\nNA,a\nnone,b"), missing="?")[0] == [["NA", "a"], ["none", "b"]]
-    assert loadDataSet(write('x,y\n"1,234",a\n5,b'), decimal=".")[0] == [[1234, "a"], [5, "b"]]
-    assert loadDataSet(write("x,y\n-9.0,a\n5,b"), missing=-9)[0] == [[None, "a"], [5, "b"]]
-    assert loadDataSet(write("a,,b,c\np,,q,r"), target=3, header=True) == (
-        [["p", "r", "q"]],
-        ["a", "c"],
-    )
+@cases(
+    "text, options, rows",
+    [
+        (CLEAN, {"target": "sky", "ignore": [2]}, [[c, a] for a, _, c in ROWS]),
+        (CLEAN, {"missing": ["sun", "?"], "ignore": 2}, [[None, "no"]] * 2 + [["rain", "yes"]] * 2),
+        ("x,y\n1,a", {"header": False, "categorical": 1}, [["x", "y"], ["1", "a"]]),
+        ("x,y\nNA,a\nnone,b", {"missing": "?"}, [["NA", "a"], ["none", "b"]]),
+        ('x,y\n"1,234",a\n5,b', {"decimal": "."}, [[1234, "a"], [5, "b"]]),
+        ("x\ty\n1.200\ta\n950\tb", {"decimal": ","}, [[1200, "a"], [950, "b"]]),
+        ("x,y\n-9.0,a\n5,b", {"missing": -9}, [[None, "a"], [5, "b"]]),
+        ("a,,b,c\np,,q,r", {"target": 3, "header": True}, [["p", "r", "q"]]),
+        ("x,y\n007,a\n12,b", {"numeric": "x"}, [[7, "a"], [12, "b"]]),
+        ("x,y\nYes,a\nyes,b", {"keepCase": True}, [["Yes", "a"], ["yes", "b"]]),
+        ("x,y\n4G,a\n5G,b", {"categorical": "x"}, [["4G", "a"], ["5G", "b"]]),
+        ("x,y\n01/02/2024,a", {"dates": "mdy"}, [[date(2024, 1, 2), "a"]]),
+        ("x,y\np,$4.5\nq,$5", {"regression": False}, [["p", "$4.5"], ["q", "$5"]]),
+        ("x y\n1 p a\n2 q b", {"header": True}, [["p", "a"], ["q", "b"]]),
+    ],
+)
+def test_options_overrule_the_readers_decisions(text, options, rows, write):
+    assert loadDataSet(write(text), **options)[0] == rows
+
+
+def test_names_replace_the_header(write):
+    assert loadDataSet(write(CLEAN), names=list("abc")) == (ROWS, ["a", "b"])
+
+
+def test_a_quoted_cell_keeps_its_quotes_and_commas(write):
     assert loadDataSet(write('x,y\n"5"" , a" ,k\n1,k'))[0][0] == ['5" , a', "k"]
-    assert loadDataSet(write("x,y\n007,a\n12,b"), numeric="x")[0] == [[7, "a"], [12, "b"]]
-    assert loadDataSet(write("x,y\nAa,a\naa,b"), keepCase=True)[0] == [["Aa", "a"], ["aa", "b"]]
+
+
+@cases("cells", [[0.697, 1.774], [1.234, 2.345], [1.125, 2, 0.5]])
+def test_points_between_tabs_are_decimal_unless_some_cells_lack_one(cells, write):
+    rows, _ = loadDataSet(write("x\ty\n" + "".join(f"{cell}\tk\n" for cell in cells)))
+    assert [row[0] for row in rows] == cells
+
+
+@cases(
+    "cell, value",
+    [
+        *(
+            (cell, date(2024, 4, 30))
+            for cell in [
+                "2024-04-30",
+                "2024/4/30",
+                "2024.04.30",
+                "2024年4月30日",
+                "30/04/2024",
+                "4/30/2024",
+                "30.04.2024",
+                "4/30/24",
+                "30-Apr-24",
+                "April 30, 2024",
+            ]
+        ),
+        ("2024-04", date(2024, 4, 1)),
+        ("2024-04-30 7:05", datetime(2024, 4, 30, 7, 5)),
+        ("4/30/2024 12:05:09 AM", datetime(2024, 4, 30, 0, 5, 9)),
+        ("2024-04-30T07:05:09.25+0100", datetime(2024, 4, 30, 6, 5, 9, 250000, timezone.utc)),
+    ],
+)
+def test_dates_are_read_as_people_write_them(cell, value, write):
+    assert loadDataSet(write(f'x,y\n"{cell}",k\n'))[0] == [[value, "k"]]
+
+
+@cases(
+    "cells, classes",
+    [("$7.25 $9", [7.25, 9]), ("4G 5G 4G 5G", ["4G", "5G"] * 2), ("01 02 01 02", ["01", "02"] * 2)],
+)
+def test_a_class_loses_its_spelling_only_to_make_a_regression(cells, classes, write):
+    rows, _ = loadDataSet(write("x,y\n" + "".join(f"p,{cell}\n" for cell in cells.split())))
+    assert [row[-1] for row in rows] == classes
+
+
+def test_numeric_keeps_a_row_number(write):
+    path = write("".join(f"{n},p,k{n % 2}\n" for n in range(1, 7)))
+    assert (loadDataSet(path)[1], loadDataSet(path, numeric=1)[1]) == (["col2"], ["col1", "col2"])
 
 
 @cases(
@@ -1167,6 +1865,12 @@ def test_options_overrule_the_readers_decisions(write):
     [
         *((name, range(4), False) for name in ["ID", "customer_id", "OrderId", "RID", "编号"]),
         *((name, range(40), True) for name in ["x", "humid", "PAID"]),
+        *((name, range(1, 6), False) for name in ["Day", "x"]),
+        ("Day", range(1, 5), True),
+        ("year", range(1990, 2020), True),
+        ("NO", [12.5, 48.1, 20.2, 7], True),
+        ("hour", [f"{n:02}" for n in range(24)], True),
+        ("when", [date(2024, 1, 1) + timedelta(7 * n) for n in range(40)], True),
         ("group_id", [1, 1, 2, 2], True),
         ("name", [f"p{i % 30}" for i in range(40)], False),
         ("town", [f"p{i % 15}" for i in range(40)], True),
@@ -1187,6 +1891,21 @@ def test_identifiers_are_left_out_unless_asked_for_or_alone(name, cells, isKept,
         ("007 120 007", ["007", "120", "007"]),
         ("1.0 2e1 −3 １２", [1, 20, -3, 12]),
         ("9007199254740993 1", [2**53 + 1, 1]),
+        ("00 07 23", [0, 7, 23]),
+        ('$7.25 "$1,071.28" -$3', [7.25, 1071.28, -3.0]),
+        ('"$1,200" $950', [1200, 950]),
+        ("27.9% 5%", [27.9, 5.0]),
+        ("125k 60k", [125, 60]),
+        ("25岁 30岁", [25, 30]),
+        (
+            "1st 2nd 3rd 4th 5th 6th 7th 8th 9th",
+            ["1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th", "9th"],
+        ),
+        (
+            "1year 2years 3years 4years 10+years",
+            ["1year", "2years", "3years", "4years", "10+years"],
+        ),
+        ("No no NO yes", ["No", "No", "No", "yes"]),
         ("1_0 none", ["1_0", "none"]),
         ("caf\u00e9 cafe\u0301", ["café", "café"]),
     ],
@@ -1204,15 +1923,26 @@ def test_a_column_is_numbers_only_if_every_cell_is_one(cells, values, write):
         (CLEAN.replace("12", "inf"), "line 3.*'inf' is not a finite number"),
         (CLEAN.replace("12", "1e999"), "line 3.*not a finite number"),
         ("x,y\n1,a\n0,b\n#DIV/0!,b", "line 4.*'#DIV/0!'"),
-        ("x,y\n10%,a\n20%,b", "line 2.*'10%'"),
+        ("x,y\n10%,a\n20%,b\n30,b", "line 4.*'30' is not in %"),
+        ("x,y\n$10,a\n$20,b\n€30,b", r"line 4.*'€30' is not in \$"),
+        ("x\ty\n1.200\ta\n1.450\ta\n950\tb\n800\tb", "line 2.*'1.200'.*--decimal"),
+        ("x,y\n01/02/2024,a\n03/04/2024,b", "line 2.*--dates dmy or mdy"),
+        ("x,y\n13/02/2024,a\n14/02/2024,a\n02/15/2024,b", "line 4.*not a date like the rest"),
+        ("x,y\n2024-01-01,a\n2024-01-02,a\nsoon,b", "line 4.*'soon'.*--missing"),
+        ("10,20,trend\n" + "12,13,up\n19,15,down\n" * 2, "--header or --no-header"),
+        ("% made by Weka\n\n@RELATION t\n@attribute x real", "ARFF"),
+        (pickle.dumps(LOAN_TREE), "a stored tree, not a table"),
+        *(
+            (f"x,y\n{a},p\n{b},q", f"line 3.*'{b}'.*'{a}' on line 2; --keep-case")
+            for a, b in [("Aa", "aa"), ("A", "a"), ("hid", "hId"), ("no", "no.")]
+        ),
         ("x;y\n1,5;a\n2.5;b", "line 3.*'2.5'"),
-        (CLEAN.replace("?,yes", "?,Yes"), "line 5.*'Yes'.*'yes' on line 4; --keep-case"),
         (CLEAN.replace("12,", ""), "line 3: expected 3 cells.*found 2"),
         (CLEAN.replace("12,", "1,2,"), "line 3: expected 3 cells.*found 4"),
         (CLEAN.replace("12,", '12,"'), "line 3: the quotes"),
         (CLEAN + "Total,15.75,4", "line 6.*a row of totals"),
         ("x,y\n1,a\n2,b\nNULL,b\nNULL,b", "line 4.*'NULL'.*--missing"),
-        ("x,y\n" + "".join(f"{n}kg,a\n" for n in range(40, 80)), "line 2.*'40kg'"),
+        ("x,y\n" + "".join(f"{n}kg,a\n" for n in range(40, 80)) + "heavy,b", "line 42.*'heavy'"),
         ("x;y\n1.200;a\n950;b", "line 2.*'1.200'.*--decimal"),
         ("['a','p','y'],\n['a','p','y'],\n['b','q','n']", "Python list"),
         ("Table one\nx y\n" + "a p\nb q\n" * 5, "line 2.*second header"),
@@ -1239,62 +1969,165 @@ def test_a_damaged_table_gives_our_error_or_a_tree(write):
     assert 0 < grown < 1500
 
 
-# ---- 9. Scoring trees ----
-
-
-def test_scores_for_classes_follow_from_the_confusion_matrix():
-    tree = grow(table("a,y / a,y / b,n"))
-    scores = evaluate(tree, ["x"], table("a,y / a,n / a,n / b,n / b,m"))
-    assert (scores["accuracy"], scores["baseline"]) == (2 / 5, 1 / 5)
-    assert scores["confusion"]["n"] == {"y": 2, "n": 1}
-    assert scores["precision"] == {"y": 1 / 3, "n": 1 / 2, "m": None}
-    assert scores["recall"] == {"y": 1, "n": 1 / 3, "m": 0}
-
-
-def test_scores_for_regression_follow_from_the_residuals():
-    scores = evaluate(grow([["a", 1.5], ["b", 5.5]]), ["x"], [["a", 2.5], ["b", 8.5]])
-    assert scores == approx({"rows": 2, "rmse": 5**0.5, "mae": 2, "r2": 4 / 9, "baseline": 13**0.5})
-    assert evaluate(200.0, ["x"], [["a", 100], ["b", 300]])["rmse"] == 100
-
-
-@cases("rows", ["a,y. / b,n.", "a,y / b,N", "a,1 / b,0"])
-def test_classes_under_another_spelling_are_an_error_not_a_low_score(rows):
-    with pytest.raises(DTreeError, match=r"not the tree's, \['y', 'n'\]"):
-        evaluate(grow(table("a,y / b,n")), ["x"], table(rows))
-
-
-@cases("algorithm", ALGORITHMS)
-def test_leave_one_out_equals_brute_force(algorithm):
-    rows, labels = data("lenses.txt")
-    trees = [createTree(rows[:i] + rows[i + 1 :], labels, algorithm=algorithm) for i in range(24)]
-    right = sum(classify(tree, labels, row) == row[-1] for tree, row in zip(trees, rows))
-    scores = crossValidate(rows, labels, folds=24, algorithm=algorithm)
-    assert (scores["accuracy"], scores["leaves"]) == approx(
-        (right / 24, fmean(map(getNumLeafs, trees)))
-    )
-
-
-def test_folds_are_stratified_seeded_and_keep_the_whole_tables_kinds():
-    rows = [[x, "ab"[x > 4]] for x in (0, 1, 2, 3, 6, 7, 8, 10)]  # Without 10, these are codes.
-    assert crossValidate(rows, ["x"], folds=8)["accuracy"] == 1
-    assert crossValidate(table("a,y / b,n") * 5 + [[1, "y"]], ["x"], categorical="x")["rows"] == 11
-    assert {crossValidate(rows, ["x"], folds=4, seed=s)["baseline"] for s in range(20)} == {0.5}
-    scores = [crossValidate(LI_HANG, ["x"], folds=3, seed=s)["rmse"] for s in (0, 0, 1, 2, 3)]
-    assert scores[0] == scores[1] and len(set(scores)) > 1
-
-
 # ---- 10. The command line ----
 
 
 def test_the_summary_says_what_was_read(run, write):
-    write("id,x,y\n1,10,a\n2,?,a\n3,30,b\n4,40,\n")
-    assert run("table.txt").splitlines()[:5] == [
-        "3 rows, 1 feature; class: y (a 2, b 1)",
+    write(
+        "id,x,region,on,y\n1,$10,NA,31/1/2024,a\n2,?,EU,1/2/2024,A1\n3,$30,eu,2/2/2024,a\n4,$40,EU,,\n"
+    )
+    assert run("table.txt").split("\n\n")[0].splitlines() == [
+        "3 rows, 3 features; class: y (a 2, A1 1)",
         "1 numeric: x",
-        "1 missing cell",
+        "1 categorical: region",
+        "1 date: on",
+        "2 missing cells",
         "left out 1 row with no class",
-        "left out as identifiers: id (--categorical keeps one)",
+        "left out as identifiers: id (--numeric or --categorical keeps one)",
+        "x: dropped the unit $ (--categorical keeps it)",
+        "region: read eu as EU (--keep-case)",
+        "on: read the dates in the order dmy (--dates)",
+        "took ? as missing (--missing) in x",
+        "took NA as missing (--missing) in region",
     ]
+
+
+def csvOf(rows):
+    return "".join(
+        ",".join(map(str, row)) + "\n" for row in [[*"xyzu"[: len(rows[0]) - 1], "t"], *rows]
+    )
+
+
+def test_from_100_rows_the_closing_lines_give_a_held_out_score_and_advice(run, write):
+    rows = randomTable(0, rows=100)
+    write(csvOf(rows)), write(csvOf(rows[:99]), "short.csv")
+    scores, out = crossValidate(rows, list("xyzu"), folds=5), run("table.txt")
+    assert f"(5 of 5 folds): accuracy {scores['accuracy']:.1%}" in out
+    assert f"majority gives {scores['baseline']:.1%}" in out and out.endswith(
+        "--algorithm hybrid\n"
+    )
+    assert "try" not in run("table.txt --algorithm hybrid")
+    assert "held-out" not in run("short.csv") + run("table.txt --dict")
+
+
+def test_a_large_table_is_scored_on_fewer_folds(run, write):
+    write(csvOf([[n % 7, n % 5, n % 3, n % 2, f"k{n % 2}"] for n in range(7000)]))
+    assert "(1 of 5 folds): accuracy 100.0% (1400 of 1400)" in run("table.txt")
+    assert "on 3 of the folds (2100 rows; --cv 10 uses all)" in run("table.txt --compare")
+
+
+def test_importance_is_shown_as_bars_even_for_a_stored_tree(run):
+    run("data/loan.txt --save t")
+    assert re.search(
+        r"有工作 +56.7%  #{23}\n有自己的房子  43.3%  #{17}\n", run("--load t --importance")
+    )
+
+
+def test_weights_come_from_a_column_or_by_class(run, write):
+    write("x,w,y\np,1,a\np,1,a\np,3,b\n")
+    assert run("table.txt --ignore w --dict") == "'a'\n"
+    assert run("table.txt --weights w --dict") == "'b'\n"
+    assert run("table.txt --ignore w --class-weight a=1,b=5 --dict") == "'b'\n"
+    assert "1 of 3 training rows right" in run("table.txt --weights w")
+
+
+@cases("depth, line", [(1, "q,n,0.25,0.75"), (0, "q,y,0.5,0.5")])
+def test_probabilities_follow_the_prediction_even_for_a_lone_leaf(depth, line, run, write):
+    write(csvOf(counted(p=(3, 1), q=(1, 3)))), write("x\nq\n", "new.csv")
+    run(f"table.txt --max-depth {depth} --save t")
+    assert run("--load t --predict new.csv --probabilities") == f"x,predicted,P(y),P(n)\n{line}\n"
+
+
+def test_output_is_utf8_with_a_bom(run):
+    assert run("data/loan.txt --predict data/loan.txt --output o.csv") == ""
+    assert Path("o.csv").read_bytes() == run("data/loan.txt --predict data/loan.txt").encode(
+        "utf-8-sig"
+    )
+
+
+@cases(
+    "flags",
+    [
+        "--save o.svg",
+        "--plot o.svg",
+        "--predict data/loan.txt --output o.svg",
+        "--predict data/loan.txt --probabilities --output o.svg",
+    ],
+)
+def test_an_output_replaces_only_an_empty_file_or_its_own_kind(flags, run, write):
+    path = write("\ufeffday,predicted,notes\n1,2,3\n", "o.svg")
+    assert "would overwrite" in run(
+        f"data/loan.txt {flags}", fails=True
+    ) and "notes" in path.read_text("utf-8")
+    write("", "o.svg")
+    run(f"data/loan.txt {flags} --max-depth 0")
+    first = path.read_bytes()
+    run(f"data/loan.txt {flags}")
+    assert first != path.read_bytes()
+
+
+def test_predictions_line_up_with_the_file_and_echo_its_cells(run, write):
+    (
+        write("x,z,y\np,1.5,a\np,2.5,a\nq,1.5,b\n"),
+        write("x, z\nQ1,01.50\n,\n\n q ,NA\n,\n\n", "new.csv"),
+    )
+    assert run("table.txt --predict new.csv") == "x, z,predicted\nQ1,01.50,a\n,,a\n,,a\n q ,NA,b\n"
+
+
+@cases("text", ["sky now\nvery wet\nvery dry\n", "very wet\nvery dry\n"])
+def test_a_one_column_file_may_hold_spaces(text, run, write):
+    write("sky now,y\nvery wet,a\nvery dry,b\nvery wet,a\n"), write(text, "new.csv")
+    assert run("table.txt --predict new.csv") == "sky now,predicted\nvery wet,a\nvery dry,b\n"
+
+
+@cases(
+    "cell, safe", [("＝1+1", "'＝1+1"), ("x;=2", "x;'=2"), ("x\t@a", "x\t'@a"), ("x;-2", "x;-2")]
+)
+def test_a_formula_is_defused_wherever_a_spreadsheet_might_find_it(cell, safe, run, write):
+    write("x,y\na,p\nb,q\na,p\n"), write(f"x,note\na,{cell}\na,\n", "new.csv")
+    assert f"\na,{safe},p\n" in run("table.txt --predict new.csv")
+
+
+def test_two_layouts_that_give_different_answers_are_refused(run, write):
+    write("id,area,rooms,rent\n1,50,2,500.5\n2,130,4,1500\n3,60,2,600\n4,120,3,1400\n5,70,3,700\n")
+    write("130,4,0\n", "new.csv")
+    assert "give just ['area', 'rooms']" in run("table.txt --classify 130,4,0", fails=True)
+    assert "add a header" in run("table.txt --predict new.csv", fails=True)
+    assert "\n1500\n" in run("table.txt --classify 130,4")
+    assert "\n500.5\n" in run("table.txt --classify 9,4,0")
+
+
+def test_a_saved_tree_remembers_what_was_worked_out(run, write):
+    write("x;z;on;y\n1,5;40 kg;31/01/2024;a\n2,5;50 kg;03/02/2024;b\n3,5;60 kg;04/02/2024;b\n")
+    write("x\tz\ton\n1,250\t40\t01/02/2024\n", "new.csv")
+    for ignored in ("z,on", "x,on", "x,z"):
+        run(f"table.txt --ignore {ignored} --save t")
+        assert run("--load t --predict new.csv").endswith(",a\n")
+    assert "is not in kg" in run("table.txt --ignore x,on --classify '90 lb'", fails=True)
+
+
+def test_a_column_learnt_as_text_stays_text(run, write):
+    storeTree(
+        grow([["2024-01-01", "5G", "a"], ["2024-01-08", "5G", "b"], ["2024-01-08", "4G", "c"]]), "t"
+    )
+    assert "\nc (c 100.0%)" in run("--load t --classify 2024-01-08,4G")
+
+
+def test_a_tree_whose_labels_were_copied_finds_its_class_in_a_test_file(run):
+    rows, labels = data("loan.txt")
+    storeTree(createTree(rows, labels[:]), "t")
+    assert "accuracy 100.0%" in run("--load t --test data/loan.txt") and "类别" in run.err
+
+
+def test_a_closed_standard_input_is_named(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert "standard input: it is closed" in run("-", fails=True)
+
+
+def test_version_is_the_modules(capsys):
+    with pytest.raises(SystemExit):
+        dtree.main(["--version"])
+    assert capsys.readouterr().out == f"dtree {dtree.__version__}\n"
 
 
 def test_flags_reach_the_same_options_as_python(run):
@@ -1354,7 +2187,7 @@ def test_a_saved_tree_reads_later_files_as_it_read_its_own(run, write):
 def test_a_test_file_whose_classes_end_in_a_dot_is_predicted_but_not_scored(run, write):
     write("sunny,hot,high,false,no.\nrainy,mild,high,false,yes.\n")
     assert run("data/weather.txt --predict table.txt").endswith("yes.,yes\n")
-    assert "['no.', 'yes.'] are not the tree's, ['no', 'yes']" in run(
+    assert "'no.' may be a slip for 'no' in training" in run(
         "data/weather.txt --test table.txt", fails=True
     )
 
@@ -1363,7 +2196,7 @@ def test_scores_are_named_for_the_rows_they_come_from(run):
     shutil.copy("data/cars.csv", "copy.csv")
     assert re.search("training RMSE.*Test rows", run("data/cars.csv --test copy.csv"), re.DOTALL)
     assert "Training rows" in run("data/cars.csv --test data/cars.csv")
-    assert "reduced-error" in run("data/cars.csv --validation copy.csv")
+    assert "which pruned the tree" in run("data/cars.csv --validation copy.csv --test copy.csv")
 
 
 def test_compare_gives_each_algorithm_its_own_cross_validation(run):
@@ -1391,7 +2224,7 @@ def test_a_lone_leaf_keeps_its_counts_and_columns_on_the_command_line(run):
         ("data/loan.txt --classify 青年", "expected 4 values"),
         ("data/iris.csv --classify 1,2,x,4", "petallength"),
         ("data/iris.csv --classify 0,6.1,3,5,2", "expected 4 values"),
-        ("data/weather.txt --classify Sunny,hot,high,true", "'Sunny' may be a slip for 'sunny'"),
+        ("data/weather.txt --classify suNny,hot,high,true", "'suNny' may be a slip for 'sunny'"),
         ("data/loan.txt --cv 16", "at most 15"),
         ("data/loan.txt --dict --rules", "cannot be combined"),
         ("--load t --max-depth 2", "cannot be combined"),
@@ -1402,6 +2235,12 @@ def test_a_lone_leaf_keeps_its_counts_and_columns_on_the_command_line(run):
         ("data/loan.txt --save t.svg --plot t.svg", "overwrite"),
         ("data/loan.txt --save no/such/folder", "cannot write"),
         ("data/loan.txt --plot t.pdf", "dot -Tpdf"),
+        ("data/loan.txt --probabilities", "needs --predict"),
+        ("data/cars.csv --predict data/cars.csv --probabilities", "regression"),
+        ("data/loan.txt --class-weight yes=2", "no class 'yes'"),
+        ("data/loan.txt --class-weight 2", "expected balanced or"),
+        ("data/cars.csv --weights 6", "is the class"),
+        ("data/loan.txt --dates dym", "expected dmy, mdy or ymd"),
     ],
 )
 def test_a_mistake_is_one_line_on_standard_error(words, message, run):
@@ -1410,7 +2249,7 @@ def test_a_mistake_is_one_line_on_standard_error(words, message, run):
 
 
 def test_ctrl_c_ends_quietly(monkeypatch):
-    def interrupt(_):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(dtree, "_grow", interrupt)

@@ -9,6 +9,7 @@ The peers are installed in .venv/bench. FOLDER adds real CSV tables (header firs
 import argparse
 import csv
 import gc
+import itertools
 import math
 import os
 import random
@@ -49,6 +50,39 @@ def generate(rows, kinds, classes=2, noise=0.05, missing=0.0, seed=1):
             y = round(y + rng.gauss(0, noise), 4)
         cells = [round(v, 4) if kind == "n" else words[int(v * 4)] for v, kind in zip(x, kinds)]
         table.append([None if missing and rng.random() < missing else v for v in cells] + [y])
+    return table, [f"x{i}" for i in range(len(kinds))]
+
+
+def fromTree(rows, kinds, classes=3, noise=0.05, missing=0.0, values=None, seed=1):
+    """Return a table whose target comes from a hidden tree of depth 4.
+
+    A category has 2 to 6 values unless `values` says otherwise.
+    """
+    rng, table = random.Random(seed), []
+    words = [[f"v{i}" for i in range(values or rng.randint(2, 6))] for _ in kinds]
+    names = [f"k{k}" for k in range(classes)]
+
+    def plant(depth):
+        if not depth:
+            answer = rng.choice(names) if classes else 10 * rng.random()
+            return lambda row: answer
+        axis, cut = rng.randrange(len(kinds)), rng.uniform(0.3, 0.7)
+        below = [
+            plant(depth - 1) for _ in range(2 if kinds[axis] == "n" else min(6, len(words[axis])))
+        ]
+        if kinds[axis] == "n":
+            return lambda row: below[row[axis] > cut](row)
+        ways = dict(zip(words[axis], itertools.cycle(below)))
+        return lambda row: ways[row[axis]](row)
+
+    truth = plant(4)
+    for _ in range(rows):
+        row = [round(rng.random(), 4) if k == "n" else rng.choice(w) for k, w in zip(kinds, words)]
+        if classes:
+            y = rng.choice(names) if rng.random() < noise else truth(row)
+        else:
+            y = round(truth(row) + rng.gauss(0, 1), 3)
+        table.append([None if missing and rng.random() < missing else x for x in row] + [y])
     return table, [f"x{i}" for i in range(len(kinds))]
 
 
@@ -151,7 +185,6 @@ def race(*calls):
     times, results = [[] for _ in calls], [None] * len(calls)
     while len(times[0]) < 3 or (len(times[0]) < 9 and sum(map(sum, times)) < 2):
         for i, call in enumerate(calls):
-            dtree._upperLimit.cache_clear()  # A repeat must not gain from the run before.
             gc.collect()
             start = cpu()
             results[i] = call()
@@ -191,8 +224,9 @@ def showMean(name, ratios):
 
 def id3(_):
     """ID3 on 20 categorical features with 5% noise: times faster than the peer"""
-    for rows, classes in [(10_000, 2), (100_000, 2), (10_000, 26), (100_000, 26), (200, 2)]:
-        table, labels = generate(rows, "c" * 20, classes)
+    shapes = [(fromTree, 3), (generate, 2), (generate, 26)]
+    for (make, classes), rows in itertools.product(shapes, (200, 10_000, 100_000)):
+        table, labels = make(rows, "c" * 20, classes)
         (ours, book, sk), (tree, theirs, model) = race(
             partial(dtree.createTree, table, labels),
             partial(bookTree, table, labels),
@@ -202,7 +236,7 @@ def id3(_):
         checkAlike(tree, table, labels, (dtree.getNumLeafs(theirs), predict), 1.1)
         checkAlike(tree, table, labels, model, 3)  # Two-way splits make fewer leaves.
         show(
-            f"{rows:,} rows, {classes} classes",
+            f"{rows:,} rows, {classes} classes, {make.__name__}",
             f"book {book / ours:.1f}x, sklearn {sk / ours:.1f}x",
         )
 
@@ -217,6 +251,10 @@ def cart(args):
         for kind, k, sizes in [("numeric", "n" * 20, (500, 10_000)), ("mixed", "nc" * 10, (5000,))]
         for rows in sizes
         for classes, noise in [(2, 0), (2, 0.05), (26, 0.05), (0, 0.05)]
+    ]
+    tables += [
+        (f"5,000 numeric, {k or 'no'} classes, fromTree", *fromTree(5000, "n" * 10, k))
+        for k in (3, 0)
     ]
     ratios = {"faster than cartlet": [], "CART / sklearn": [], "C4.5 / sklearn": []}
     for name, table, labels in [*tables, *realTables(args.tables)]:
@@ -240,8 +278,9 @@ def cli(args):
     """The whole command: times faster than a pandas and scikit-learn script"""
     files = {"the loan table": (str(ROOT / "data" / "loan.txt"), "\t")}
     for name, kind in [("categorical", "c"), ("numeric", "n")]:
-        path = save(*generate(10_000, kind * 20), args.scratch / f"{name}.csv")
-        files[f"10,000 rows, {name}"] = path, ","
+        for width in (8, 20):
+            path = save(*fromTree(6000, kind * width), args.scratch / f"{name}{width}.csv")
+            files[f"6,000 rows, {width} {name} features"] = path, ","
     for name, (path, separator) in files.items():
         (ours, theirs), _ = race(
             command(dtree.__file__, path), command("-c", SCRIPT, path, separator)
@@ -288,6 +327,49 @@ def missing(_):
             show(f"{algorithm}, {name}", f"{gappy / whole:.1f}x")
 
 
+def cliffs(_):
+    """Awkward tables: multiples of the time on a tidy twin"""
+
+    def ratio(name, awkward, tidy, **options):
+        calls = [partial(dtree.createTree, *table, **options) for table in (awkward, tidy)]
+        (slow, fast), _ = race(*calls)
+        show(name, f"{slow / fast:.1f}x")
+
+    numbers = partial(fromTree, kinds="n" * 8)
+    ratio("ID3, 8,000 numeric rows, 30% missing", numbers(8000, missing=0.3), numbers(8000))
+    for share in (0.3, 0.6):
+        ratio(
+            f"ten times the rows, {share:.0%} missing",
+            *(numbers(n, missing=share) for n in (8000, 800)),
+        )
+    for noise in (0.05, 0.3):
+        twins = [fromTree(5000, "c" * 10, classes, noise, values=12) for classes in (3, 2)]
+        ratio(f"CART, 12 values, 3 classes / 2, noise {noise}", *twins, algorithm="CART")
+    table, labels = fromTree(4000, "nc" * 8)
+    gappy = [[None, *table[0][1:]], *table[1:]]
+    (pruned, one), _ = race(
+        partial(dtree.createTree, gappy, labels, algorithm="CART", prune="cost-complexity"),
+        partial(dtree.createTree, table, labels, algorithm="CART"),
+    )
+    show("cost-complexity, a cell missing / one tree", f"{pruned / one:.1f}x")
+    leaves = dtree.getNumLeafs(dtree.createTree(*fromTree(4000, "c" * 6, missing=0.1, values=300)))
+    show("ID3, 300 values, 10% missing: leaves a row", f"{leaves / 4000:.2f}")
+
+
+def accuracy(args):
+    """Real tables of over 100 rows: mean 10-fold accuracy, and the geometric mean of the leaves"""
+    paths = sorted(args.tables.glob("*.csv")) if args.tables else []
+    tables = [dtree.loadDataSet(path, keepCase=True) for path in paths]
+    tables = [
+        (rows, labels) for rows, labels in tables if rows[100:] and isinstance(rows[0][-1], str)
+    ]
+    for algorithm in dtree._ALGORITHMS if tables else ():
+        scores = [dtree.crossValidate(*table, algorithm=algorithm) for table in tables]
+        right = statistics.fmean(each["accuracy"] for each in scores)
+        leaves = statistics.geometric_mean(each["leaves"] for each in scores)
+        show(f"{algorithm}, {len(tables)} tables", f"{right:.1%}, {leaves:.1f} leaves")
+
+
 def features(args):
     """Other features on mixed tables of 1,000 and 10,000 rows: multiples of growing full CART"""
     lines = {}
@@ -310,7 +392,14 @@ def featureCalls(table, labels, scratch):
         "createTree": grow,
         "surrogates=5": partial(grow, surrogates=5),
         "criterion=twoing": partial(grow, criterion="twoing"),
-        **{f"prune={name}": partial(grow, prune=name) for name in list(dtree._PRUNERS)[1:]},
+        "classWeight=balanced": partial(grow, classWeight="balanced"),
+        "weights": partial(grow, weights=[1 + n / len(table) for n in range(len(table))]),
+        "algorithm=hybrid": partial(grow, algorithm="hybrid"),
+        **{
+            f"prune={name}": partial(grow, prune=name, alpha=2 if name == "entropy" else None)
+            for name in list(dtree._PRUNERS)[1:]
+        },
+        "featureImportance": partial(dtree.featureImportance, tree),
         "crossValidate": partial(dtree.crossValidate, table, labels, algorithm="CART"),
         "explainTree": partial(dtree.explainTree, table, labels, algorithm="CART"),
         "loadDataSet": partial(dtree.loadDataSet, path),
@@ -328,11 +417,17 @@ def featureCalls(table, labels, scratch):
             "--rules", "--plot", f"{stored}.svg", "--save", stored
         ),
         "command --load --predict": command(dtree.__file__, "--load", stored, "--predict", path),
+        "command --load --predict --probabilities": command(
+            dtree.__file__, "--load", stored, "--predict", path, "--probabilities"
+        ),
         "command --load --test": command(dtree.__file__, "--load", stored, "--test", path),
     }
 
 
-PARTS = {part.__name__: part for part in (id3, cart, cli, classify, scale, missing, features)}
+PARTS = {
+    part.__name__: part
+    for part in (id3, cart, cli, classify, scale, missing, cliffs, features, accuracy)
+}
 
 
 def main():
