@@ -51,44 +51,19 @@ from argparse import Namespace
 from binascii import crc32
 from bisect import bisect_left, bisect_right
 from collections import Counter, _count_elements, defaultdict  # type: ignore[attr-defined]
-from collections.abc import (
-    Callable,
-    Collection,
-    Container,
-    Hashable,
-    Iterable,
-    Iterator,
-    Mapping,
-    Sequence,
-)
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timezone
 from decimal import Context, Decimal
 from functools import cache, cached_property, lru_cache, partial
 from html import escape
-from itertools import (
-    accumulate,
-    chain,
-    combinations,
-    compress,
-    filterfalse,
-    islice,
-    repeat,
-    takewhile,
-)
+from itertools import accumulate, chain, combinations, compress, islice, repeat, takewhile
 from math import ceil, fsum, inf, isfinite, log2, sqrt, ulp
 from operator import gt, is_, itemgetter, le, mul, sub
 from statistics import NormalDist
 from typing import Any, NamedTuple, NoReturn, Optional, TypeVar, Union, cast
 
 __version__ = "2.0.0"
-__all__ = [
-    "DTreeError", "calcGainRatio", "calcGini", "calcInfoGain", "calcShannonEnt",
-    "chooseBestFeature", "chooseBestFeatureToSplit", "classify", "classifyAll", "classifyProba",
-    "createDataSet", "createPlot", "createTree", "crossValidate", "evaluate", "explainRow",
-    "explainTree", "featureImportance", "formatRules", "formatTree", "getNumLeafs", "getTreeDepth",
-    "grabTree", "loadDataSet", "majorityCnt", "printTree", "splitDataSet", "storeTree",
-]  # fmt: skip
 
 Cell = Any  # a feature's value, or a class
 Test = Any  # the key of a branch: a value, ('<=', t), ('>', t) or ('in', values)
@@ -98,9 +73,10 @@ DataSet = Sequence[Row]
 Rows = list[list[Cell]]  # a data set that has been checked
 Labels = Sequence[Hashable]  # the names of the features
 Counts = Sequence[float]  # how many of some rows are in each class, such as (6, 9)
+Parts = Collection[Counts]  # for each branch of a split
 Path = tuple[tuple[Hashable, Test], ...]  # (feature, test) for each step from the root
 Impurity = Callable[["_Tally"], float]  # calcShannonEnt, or calcGini
-Listener = Callable[..., None]  # is told of each step, in order to explain it or show progress
+Listener = Callable[..., None]
 
 _T = TypeVar("_T")
 _TIE = 1e-12  # Scores this close differ only by rounding.
@@ -114,8 +90,8 @@ class DTreeError(ValueError):
 # 1. The chapter
 # ======================================================================================
 #
-# One argument is not in the book. `rules` holds the options, which by default are the book's ID3.
-# Whatever asks about them is there for C4.5, CART or regression, and can be skipped at first.
+# Two things are not in the book, and can be skipped at first. `rules` holds the options, which
+# serve C4.5, CART and regression. `listen` is told of each step, for explanations and progress.
 
 
 def createDataSet(name: str = "loan") -> tuple[Rows, list[str]]:
@@ -182,10 +158,10 @@ def calcInfoGain(dataSet: DataSet, axis: int) -> float:
     >>> [round(calcInfoGain(dataSet, axis), 3) for axis in range(4)]
     [0.083, 0.324, 0.42, 0.363]
     """
-    return _scoreFeature(dataSet, axis, "gain")  # calcShannonEnt less _conditionalEnt
+    return _scoreFeature(dataSet, axis, "gain")  # as chooseBestFeature scores it
 
 
-def _conditionalEnt(parts: Iterable[Counts], classes: list[Cell], entropy: Impurity) -> float:
+def _conditionalEnt(parts: Parts, classes: list[Cell], entropy: Impurity) -> float:
     """Return H(D|A) = sum of |Di| / |D| * H(Di), from the class counts of each part Di."""
     total, weighted = 0.0, 0.0
     for part in parts:
@@ -199,7 +175,7 @@ def _conditionalEnt(parts: Iterable[Counts], classes: list[Cell], entropy: Impur
 def chooseBestFeature(
     dataSet: DataSet, rules: _Rules | None = None, splits: dict[int, _Split] | None = None
 ) -> int | None:
-    """Return the column of greatest gain, or None if there is nothing to split.
+    """Return the column of greatest gain, or None. Leave each feature's best split in `splits`.
 
     >>> dataSet, labels = createDataSet()
     >>> chooseBestFeature(dataSet)
@@ -209,7 +185,8 @@ def chooseBestFeature(
         dataSet, rules = _asInTheBook(dataSet, "gain")
     groups, splits = _Groups(dataSet, rules), {} if splits is None else splits
     for axis in range(len(dataSet[0]) - 1):
-        split = _bestSplit(groups, axis, rules)  # scored by its gain, as in calcInfoGain
+        # Its score is the gain: calcShannonEnt of all the rows, less _conditionalEnt of its parts.
+        split = _bestSplit(groups, axis, rules)
         if split:
             splits[axis] = split
             if split.score >= groups.perfectScore:
@@ -220,7 +197,7 @@ def chooseBestFeature(
     for axis, split in splits.items():
         if split.score > bestScore + _TIE:  # The earlier column wins a tie.
             bestFeature, bestScore = axis, split.score
-    return bestFeature if max(bestScore + _TIE, 0) * groups.unit >= rules.minGain else None
+    return None if _gainsTooLittle(bestScore, groups, rules) else bestFeature
 
 
 chooseBestFeatureToSplit = chooseBestFeature  # Both names are in circulation.
@@ -277,9 +254,8 @@ def createTree(
 
 
 def _grow(
-    dataSet: Rows, labels: list[Hashable], rules: _Rules, listen: Listener,
-    path: Path = (),
-) -> tuple[Tree, _Summary]:  # fmt: skip
+    dataSet: Rows, labels: list[Hashable], rules: _Rules, listen: Listener, path: Path = ()
+) -> tuple[Tree, _Summary]:
     """Stop, choose, split, recurse: the book's createTree. Also return the rows' counts."""
     classList = [row[-1] for row in dataSet]
     if rules.regression:
@@ -506,11 +482,8 @@ def _inTieOrder(dataSet: Rows, rules: _Rules) -> Rows:
     if rules.algorithm == "ID3" or rules.regression:
         return list(dataSet)
     piles = _groupBy(dataSet, -1)
-    return list(
-        chain(
-            *map(piles.__getitem__, sorted(piles, key=lambda cell: rules.classes[_unpack(cell)[0]]))
-        )
-    )
+    cells = sorted(piles, key=lambda cell: rules.classes[_unpack(cell)[0]])
+    return list(chain.from_iterable(map(piles.__getitem__, cells)))
 
 
 def _reasonToStop(dataSet: DataSet, summary: _Summary, depth: int, rules: _Rules) -> str:
@@ -532,17 +505,18 @@ _CROWD = 24  # From about this many rows, counting in C is worth its start-up.
 
 
 class _Groups:
-    """A node's rows, turned into columns once so that each feature is quick to count."""
+    """A node's rows, turned into columns once so that each feature is quick to count.
+
+    Many rows of one class and weight make a crowd, with columns of its own. The others stand
+    together in `columns`, beside their class numbers `ks` and their `weights`.
+    """
 
     def __init__(self, dataSet: DataSet, rules: _Rules) -> None:
         self.crowds: list[tuple[int, float, list[Row]]] = []  # (class number, weight, columns)
         self.ks: Sequence[Any]
         self.weights: Sequence[float]
         self.unit = 1.0  # turns a score into the user's units
-        # The rows that are in no crowd stand in `columns`, beside their `ks` and `weights`.
-        others = (
-            self.scaleTargets(dataSet) if rules.regression else self.sortClasses(dataSet, rules)
-        )
+        others = self.scale(dataSet) if rules.regression else self.sortClasses(dataSet, rules)
         self.columns = list(zip(*others)) or [()] * len(dataSet[0])
         self.impurity = _impurityFor(rules.criterion)
         self.before = self.impurity(_Tally(self.classes, self.whole))
@@ -569,7 +543,7 @@ class _Groups:
 
     # Regression needs no score of its own. Scale a node's targets to run from 0 to 1, and count a
     # row as y of class 1 and 1 - y of class 0: the drop in Gini is twice the drop in variance.
-    def scaleTargets(self, dataSet: DataSet) -> DataSet:
+    def scale(self, dataSet: DataSet) -> DataSet:
         ys, self.weights = _targets([row[-1] for row in dataSet])
         low = min(ys)
         span = max(ys) - low or 1.0
@@ -642,7 +616,7 @@ def _countMoves(groups: _Groups, moves: Iterable[Move], rules: _Rules) -> dict[C
 class _Split(NamedTuple):
     score: float  # what the chooser compares: the gain, or the gain ratio
     gain: float
-    parts: Collection[Counts]  # for each branch, among the rows whose value is known
+    parts: Parts  # among the rows whose value is known
     cut: Any  # the highest value below a threshold, or the values of one subset
 
 
@@ -668,7 +642,7 @@ def _bestBranches(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
             return None
     elif rules.minLeaf > 1 and min(_rowsOf(groups, axis, parts)) < rules.minLeaf:
         return None
-    return _scoreSplit(groups, known, parts.values(), rules, None)
+    return _scoreSplit(groups, known, parts.values(), rules)
 
 
 def _rowsOf(groups: _Groups, axis: int, values: Iterable[Cell]) -> list[int]:
@@ -681,12 +655,7 @@ def _knownRowsAgree(groups: _Groups, axis: int) -> bool:
 
 
 def _scoreSplit(
-    groups: _Groups,
-    known: Counts,
-    parts: Collection[Counts],
-    rules: _Rules,
-    cut: Any,
-    cuts: int = 1,
+    groups: _Groups, known: Counts, parts: Parts, rules: _Rules, cut: Any = None, cuts: int = 1
 ) -> _Split:
     isWhole, classes = known is groups.whole, groups.classes
     if rules.criterion == "twoing":
@@ -702,11 +671,15 @@ def _scoreSplit(
     return _Split(score, gain, parts, cut)
 
 
-def _splitInfo(groups: _Groups, parts: Iterable[Counts]) -> float:
+def _splitInfo(groups: _Groups, parts: Parts) -> float:
     """Return the entropy of the branch sizes. Rows without the value count as one more."""
     sizes = list(map(sum, parts))
     sizes.append(sum(groups.whole) - sum(sizes))
     return calcShannonEnt(_Tally(range(len(sizes)), sizes)) or inf
+
+
+def _gainsTooLittle(score: float, groups: _Groups, rules: _Rules) -> bool:
+    return max(score + _TIE, 0) * groups.unit < rules.minGain
 
 
 def _quinlansShortlist(splits: dict[int, _Split], rules: _Rules) -> dict[int, _Split]:
@@ -729,7 +702,7 @@ def _averageGain(splits: dict[int, _Split], rules: _Rules) -> float:
 
 Move = tuple[Cell, Any, float]  # (key, class number, weight)
 _KEY = itemgetter(0)
-Keys = Optional[Container[Any]]  # those after which minLeaf allows a cut; None for all
+Keys = Optional[set[Cell]]  # those after which minLeaf allows a cut; None for all
 Cut = tuple[Any, Counts, int]  # (the last key moved, the counts on the left, how many were tried)
 
 
@@ -809,7 +782,7 @@ def _sweepTwo(moves: list[Move], known: Counts, allowed: Keys) -> Cut:
 def _bestThreshold(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
     """Return the threshold of greatest gain. The lowest wins a tie."""
     moves, known, skipped = _sortedMoves(groups, axis, rules)
-    if not moves or moves[0][0] == moves[-1][0]:
+    if not moves or moves[0][0] == moves[-1][0] or sum(known) <= 0:  # or lost in rounding
         return None
     allowed, least = None, rules.minLeaf
     if least > 1 and not rules.isQuinlan:
@@ -830,7 +803,7 @@ def _sortedMoves(groups: _Groups, axis: int, rules: _Rules) -> tuple[list[Move],
     for k, weight, columns in groups.crowds:
         cells = columns[axis]
         isLargest = columns is groups.crowds[-1][2]
-        if isLargest and 3 * len(moves) < min(len(cells), len(column.values) - 24):
+        if isLargest and 3 * len(moves) < min(len(cells), len(column.values) - _CROWD):
             least = _quinlansLeast(known, rules) / weight if rules.isQuinlan else rules.minLeaf
             counts = _runs(cells, moves, int(least) + 2, column.hasGaps)
             skipped = len(set(cells)) - len(counts) if rules.isQuinlan else 0
@@ -921,7 +894,7 @@ def _bestSubset(
 
 def _tourMoves(tour: list[int], counts: list[Counts]) -> list[Move]:
     """Return the moves of a tour, in which i takes that category left and ~i takes it back."""
-    if min(tour) >= 0:
+    if min(tour) >= 0:  # Each category moves once, so there is nothing to prepare.
         return [(step, k, n) for step, i in enumerate(tour) for k, n in enumerate(counts[i])]
     steps = [[(k, n) for k, n in enumerate(part) if n] for part in counts]
     steps += [[(k, -n) for k, n in step] for step in reversed(steps)]
@@ -988,7 +961,7 @@ def _twoTests(values: set[Cell], cut: Any, column: _Column, rules: _Rules) -> li
     if column.isMeasured:
         threshold = _threshold(cut, min([value for value in values if value > cut]), column, rules)
         return [("<=", threshold), (">", threshold)]
-    place, cut = column.values.__getitem__, cut or [next(iter(values))]
+    place, cut = column.values.__getitem__, cut or [next(iter(values))]  # None for two values
     sides = [tuple(sorted(side, key=place)) for side in (cut, values.difference(cut))]
     return [("in", side) for side in sorted(sides, key=lambda side: place(side[0]))]
 
@@ -1013,9 +986,7 @@ def _divide(
         max(subSets.values(), key=_weightOf).extend(unplaced)
     elif unknown:
         _shareOut(unknown, subSets, axis, rules.minPiece)
-    return (
-        {test: _inTieOrder(rows, rules) for test, rows in subSets.items()} if unknown else subSets
-    )
+    return {t: _inTieOrder(rows, rules) for t, rows in subSets.items()} if unknown else subSets
 
 
 def _ready(test: Test) -> Test:
@@ -3567,7 +3538,7 @@ def _findSeparator(lines: list[str]) -> str:
     if (
         " " in even
     ):  # Cells and titles hold spaces too, so they win only if no other mark is at work.
-        texts = ["".join(filterfalse(_isNumeral, row)) for _, row in _parse(sample, " ")]
+        texts = ["".join(w for w in row if not _isNumeral(w)) for _, row in _parse(sample, " ")]
         if 2 * sum(bool(re.search("[;,，|]", text)) for text in texts) > len(texts):
             even[" "] = 0
         even[" "] -= even["\t"] > 1 and "\t" not in sample[0]
@@ -3921,11 +3892,12 @@ def _differInCaseAlone(a: str, b: str) -> bool:
 
 # ---- Numbers and their units ----
 
-_CURRENCIES = "$£¥€₩₹₽＄￡￥"
+_CURRENCIES = "$£¥€₩₹₽"
+_NARROW = str.maketrans("．＋－−％＄￡￥", ".+--%$£¥")
 _QUANTITY = re.compile(
-    rf"([+−-]?)(?:([{_CURRENCIES}]) ?([−-]?))?"
+    rf"([+-]?)(?:([{_CURRENCIES}]) ?(-?))?"
     r"([.,]?\d+(?:[.,]\d+)*\.?(?:[eE][+-]?\d+)?|(?i:inf|infinity)$)"
-    rf"(?: ?([%％{_CURRENCIES}]|(?:[^\W\d_]|°)(?:[^\W\d_]|/)*))?"
+    rf"(?: ?([%{_CURRENCIES}]|(?:[^\W\d_]|°)(?:[^\W\d_]|/)*))?"
 )
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,234,567.8
 _OTHER = {".": ",", ",": "."}
@@ -3935,10 +3907,10 @@ def _splitUnit(cell: str) -> tuple[str, str | None]:
     """Return a cell's numeral and its unit, which is '' for a bare number and None for a word."""
     if cell.replace(".", "", 1).isdecimal():
         return cell, ""
-    if not (found := _QUANTITY.fullmatch(cell)):
+    if not (found := _QUANTITY.fullmatch(cell if cell.isascii() else cell.translate(_NARROW))):
         return "", None
     sign, currency, minus, digits, unit = found.groups("")
-    return (sign + minus).replace("−", "-") + digits, currency + unit
+    return sign + minus + digits, currency + unit
 
 
 def _isNumeral(cell: str) -> bool:
@@ -4732,6 +4704,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     return 0
 
+
+__all__ = [
+    "DTreeError", "calcGainRatio", "calcGini", "calcInfoGain", "calcShannonEnt",
+    "chooseBestFeature", "chooseBestFeatureToSplit", "classify", "classifyAll", "classifyProba",
+    "createDataSet", "createPlot", "createTree", "crossValidate", "evaluate", "explainRow",
+    "explainTree", "featureImportance", "formatRules", "formatTree", "getNumLeafs", "getTreeDepth",
+    "grabTree", "loadDataSet", "majorityCnt", "printTree", "splitDataSet", "storeTree",
+]  # fmt: skip
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -989,6 +989,11 @@ def test_only_the_proportions_of_weights_matter(algorithm, prune):
     assert formatTree(byRow) != formatTree(grow(rows, **options))
 
 
+def test_rows_too_light_to_register_offer_no_split():
+    rows = table("10,a / 20,b / ?,a / ?,b / ?,b")
+    assert grow(rows, algorithm="CART", weights=[1e-30, 1e-30, 1, 1, 1]) == "b"
+
+
 def test_balanced_classes_weigh_the_same():
     tree = grow(counted(a=(6,), b=(2, 2)), classWeight="balanced")
     assert formatTree(tree) == "|-- x = a -> y (3.75)\n`-- x = b -> n (6.25, 1.25 wrong)"
@@ -1890,6 +1895,7 @@ def test_identifiers_are_left_out_unless_asked_for_or_alone(name, cells, isKept,
         ("2 3 4 5more", ["2", "3", "4", "5more"]),
         ("007 120 007", ["007", "120", "007"]),
         ("1.0 2e1 −3 １２", [1, 20, -3, 12]),
+        ("５．１ 2", [5.1, 2.0]),
         ("9007199254740993 1", [2**53 + 1, 1]),
         ("00 07 23", [0, 7, 23]),
         ('$7.25 "$1,071.28" -$3', [7.25, 1071.28, -3.0]),
