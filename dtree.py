@@ -26,7 +26,8 @@ From a shell: python dtree.py data/loan.txt, or python dtree.py --help.
 9. Reading tables  loadDataSet
 10. The command line
 
-Section 1 grows every tree: edit one of its functions, and the trees change. Unlike the book:
+Edit calcShannonEnt, splitDataSet, chooseBestFeature or majorityCnt, and the trees change.
+Unlike the book:
 - createTree leaves `labels` alone, so that classify can use them afterwards.
 - Rows that nothing divides become a majority leaf; the book splits on the class column.
 - A value with no branch gets the majority of its node, where the book crashes.
@@ -143,7 +144,7 @@ def splitDataSet(dataSet: DataSet, axis: int, value: Test) -> Rows:
     """
     rows = _checkRows(dataSet, axis)
     if type(value) is tuple:  # A test like ('<=', 2.45) keeps its column, to be tested again.
-        passes, bound = _SIGNS[value[0]], value[1]
+        passes, bound = _comparison(value)
         return [row for row in rows if row[axis] is not None and passes(row[axis], bound)]
     subSet = [row[:] for row in rows if row[axis] == value]
     for row in subSet:
@@ -574,7 +575,10 @@ def _addUp(parts: Iterable[Counts]) -> Counts:
 def _countCells(cells: Iterable[Cell]) -> dict[Cell, int]:
     """Return Counter(cells) by Counter's own C loop, but without its slow start."""
     counts: dict[Cell, int] = {}
-    _count_elements(counts, cells)
+    try:
+        _count_elements(counts, cells)
+    except TypeError:
+        raise DTreeError(f"expected text or numbers, got {_brief(cells)}") from None
     return counts
 
 
@@ -973,7 +977,7 @@ def _divide(
     """Return the rows for each test, with a place for those that lack the value."""
     dataSet = _Checked(dataSet)
     if type(tests[0]) is tuple:
-        subSets = {test: splitDataSet(dataSet, axis, _ready(test)) for test in tests}
+        subSets = {test: splitDataSet(dataSet, axis, test) for test in tests}
     else:
         piles = _groupBy(dataSet, axis)  # in one pass, however many values there are
         subSets = {value: _Checked(piles[value]) for value in tests}
@@ -987,12 +991,6 @@ def _divide(
     elif unknown:
         _shareOut(unknown, subSets, axis, rules.minPiece)
     return {t: _inTieOrder(rows, rules) for t, rows in subSets.items()} if unknown else subSets
-
-
-def _ready(test: Test) -> Test:
-    """Return a test with its subset as a set, or its date as a time."""
-    sign, bound = test
-    return sign, set(bound) if sign == "in" else _asTime(bound) if type(bound) is str else bound
 
 
 def _weightOf(dataSet: DataSet) -> float:
@@ -1034,7 +1032,7 @@ def _findSurrogates(
     sided = [
         [*row[:-1], Share(side, row[-1].weight) if type(row[-1]) is Share else side]
         for side, test in enumerate(tests)
-        for row in splitDataSet(dataSet, best, _ready(test))
+        for row in splitDataSet(dataSet, best, test)
     ]
     rules = rules._replace(regression=False, classes={0: 0, 1: 1})
     groups, useful = _Groups(sided, rules), []
@@ -1258,6 +1256,15 @@ _SIGNS: dict[str, Callable[[Cell, Any], bool]] = {  # what passes a test, in tra
 }  # fmt: skip
 
 
+def _comparison(test: Test) -> tuple[Callable[[Cell, Any], bool], Any]:
+    """Return a test's sign and bound, made ready for many rows."""
+    _checkTests("value", [test])
+    sign, bound = test
+    if type(bound) is str:
+        return lambda value, time: _SIGNS[sign](_asTime(value), time), _asTime(bound)
+    return _SIGNS[sign], set(bound) if sign == "in" else bound
+
+
 def _findBranch(tests: Collection[Test], value: Cell) -> Test:
     """Return the test that a value passes, or None if it is missing or passes none."""
     if value is None or (type(value) not in _PLAIN and (value := _plain(value)) is None):
@@ -1273,6 +1280,23 @@ def _findBranch(tests: Collection[Test], value: Cell) -> Test:
         if _SIGNS[sign](value, bound):
             return test
     return None
+
+
+def _otherCases(text: str) -> list[str]:
+    """Yes, yes and YES are one word. But A and a, Aa and aa, or hid and hId may be meant."""
+    word = text.lower()
+    usual = [word, word.upper(), word.capitalize(), word.title()]
+    return usual if text in usual and len(set(filter(str.islower, word))) > 1 else []
+
+
+def _findTwin(tests: Collection[Test], value: Cell, about: _About | None) -> Test:
+    """Return the branch for a word in another case: two files may each settle on their own."""
+    words = (
+        _otherCases(value)
+        if isinstance(value, str) and about and not about.reading.keepCase
+        else []
+    )
+    return next((test for word in words if (test := _findBranch(tests, word)) is not None), None)
 
 
 def _findStandIn(branches: Branches, labels: Labels, row: Row) -> tuple[int, Hashable, Cell] | None:
@@ -1351,14 +1375,16 @@ def _walk(
             summaries = counted[id(branches)] = _summaries(branches)
         if test is not None:
             legs.append((share, steps, summaries.get(test) or _voteOfLeaves(stop)))
-        elif _plain(row[labels.index(feature)]) is not None:
-            _checkUnseen(stop, labels, row, about)
-            steps.append((feature, branches, None))
-            legs.append((share, steps, branches.total if summaries else _voteOfLeaves(stop)))
-        else:
+        elif (value := _plain(row[labels.index(feature)])) is None:
             legs.append((share, steps, None))
             for test, part in _waysWithout(branches, summaries, labels, row):
                 follow(branches[test], share * part, [(feature, branches, test)])
+        elif (test := _findTwin(branches, value, about)) is not None:
+            follow(branches[test], share, [*steps, (feature, branches, test)])
+        else:
+            _checkUnseen(stop, labels, row, about)
+            steps.append((feature, branches, None))
+            legs.append((share, steps, branches.total if summaries else _voteOfLeaves(stop)))
 
     follow(tree, 1.0, [])
     return legs
@@ -1899,7 +1925,9 @@ def _asTime(value: Cell) -> datetime | None:
         except (AttributeError, TypeError, ValueError):
             return None
     moment: datetime = value
-    return moment.astimezone(timezone.utc).replace(tzinfo=None) if moment.tzinfo else moment
+    if moment.tzinfo and 1 < moment.year < 9999:  # Beyond those, the shift could overflow.
+        moment = moment.astimezone(timezone.utc)
+    return moment.replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def _isValue(value: Cell) -> bool:
@@ -1970,14 +1998,19 @@ class _Data:
 
     def goesByName(self, labels: Labels, tree: Tree = None) -> bool:
         """Tell whether the names match. To lack only some that are needed is an error."""
-        isRenamed = any(re.fullmatch(r"_\d+", str(name)) for name in self.names)
-        isRenamed = isRenamed and any(isinstance(name, str) for name in labels)
-        if set(labels).isdisjoint(self.names) and not isRenamed:
+        absent = [name for name in labels if name not in self.shared]
+        if not (self.names and absent):
+            return bool(self.names)
+        isRenamed = any(isinstance(name, str) and not name.isidentifier() for name in absent)
+        isRenamed = isRenamed and any(re.fullmatch(r"_\d+", str(name)) for name in self.names)
+        ours = {_spelling(name) if isinstance(name, str) else name for name in labels}
+        if not isRenamed and ours.isdisjoint(
+            _spelling(n) if isinstance(n, str) else n for n in self.names
+        ):
             return False
-        if absent := [name for name in labels if name not in self.shared]:
-            hint = "; itertuples() renames columns, so pass the frame itself" if isRenamed else ""
-            for name in absent if tree is None else filter(_testsByFeature(tree).get, absent):
-                raise DTreeError(f"expected {_brief(name)} in every row of the data{hint}")
+        hint = "; itertuples() renames columns, so pass the frame itself" if isRenamed else ""
+        for name in absent if tree is None else filter(_testsByFeature(tree).get, absent):
+            raise DTreeError(f"expected {_brief(name)} in every row of the data{hint}")
         return True
 
     def select(self, order: Labels) -> Rows:
@@ -3120,9 +3153,11 @@ def _figures(groups: _Groups, split: _Split, rules: _Rules) -> dict[str, str]:
     gain = (groups.impurity(_Tally(groups.classes, known)) - after) * share
     if share < 1 - _CRUMB:
         figures["known"] = share
-    if rules.regression:
-        figures["squared error after"] = round(after, 12) * groups.unit * sum(known)
-    else:
+    elif rules.regression:  # Scaled as they are, the targets' variance is half a Gini.
+        mean = known[1] / sum(known)
+        error = fsum([w * (y - mean) ** 2 for y, w in zip(groups.ks, groups.weights)])
+        figures["squared error after"] = abs(round(2 * error - gain * sum(known), 9)) * groups.unit
+    if not rules.regression:
         figures["H(D|A)" if _CRITERIA[rules.criterion][0] == "entropy" else "Gini after"] = after
     if rules.isQuinlan and gain - split.gain > _TIE:
         figures.update({"raw gain": gain, "threshold cost": gain - split.gain})
@@ -3418,6 +3453,8 @@ def loadDataSet(
     file, lines = _readLines(filename, encoding)
     sheet = _Sheet(file, _Reading(), missing, decimal, dates, keepCase)
     sheet.cut(lines, separator or _findSeparator(lines), header, names, _looksLikeHeader)
+    if not sheet.hasNames:
+        sheet.notes.append(f"no header found; the columns are col1 to col{sheet.width} (--header)")
     last = _assignRoles(sheet, target, ignore=ignore, categorical=categorical, numeric=numeric)
     sheet.findDecimal([field for field in sheet.fields if field.role in ("", "numeric")])
     isNumbered = _isRowNumber(sheet)  # Leaving rows out would break the count.
@@ -3460,7 +3497,7 @@ _NOT_TABLES = {
 
 def _readLines(filename: str | os.PathLike[str], encoding: str | None) -> tuple[str, list[str]]:
     """Return the file's name for messages, and its lines."""
-    file, data = "standard input" if filename == "-" else os.fspath(filename), _readFile(filename)
+    data, file = _readFile(filename), "standard input" if filename == "-" else os.fspath(filename)
     for start, what in _NOT_TABLES.items():
         if re.match(start, data[:100_000]):
             raise DTreeError(f"{file} is {what}")
@@ -3535,9 +3572,7 @@ def _findSeparator(lines: list[str]) -> str:
     sample, even = [line for line in sample if not line.startswith("# ")] or sample, {"\t": 0}
     for mark in filter("".join(sample).__contains__, "\t;,，| "):
         even[mark], _ = _usualWidth(row for _, row in _parse(sample, mark) if row[1:])
-    if (
-        " " in even
-    ):  # Cells and titles hold spaces too, so they win only if no other mark is at work.
+    if " " in even:  # Cells and titles hold spaces too, so any other mark at work beats them.
         texts = ["".join(w for w in row if not _isNumeral(w)) for _, row in _parse(sample, " ")]
         if 2 * sum(bool(re.search("[;,，|]", text)) for text in texts) > len(texts):
             even[" "] = 0
@@ -3573,11 +3608,12 @@ class _Sheet:
         isHeader: HeaderTest, keepsEmpty: bool = False,
     ) -> None:  # fmt: skip
         self.separator = "\t" if separator in ("tab", "\\t") else separator
-        if len(self.separator) != 1 or self.separator in '"\r\n':
+        if not isinstance(separator, str) or len(self.separator) != 1 or self.separator in '"\r\n':
             raise DTreeError(f"--separator: expected one character, got {_brief(separator)}")
         every = dict(_parse(lines, self.separator, self.file))
         numbers = [line for line, row in every.items() if _hasText(row)]
         self.measure(rows := [every[line] for line in numbers])
+        self.isQuoted = lines[numbers[-1] - 1].startswith('"')
         start, header = _findStart(self, rows[:1000], header, isHeader)
         if start:
             self.notes.append(f"skipped the title or comments above line {numbers[start]}")
@@ -3589,12 +3625,10 @@ class _Sheet:
         if not self.lines:
             raise DTreeError(f"{self.file} has a header but no rows (if it is a row: --no-header)")
         if keepsEmpty:
-            self.lines = [
-                n for n in every if [0, *numbers[: start + header][-1:]][-1] < n <= numbers[-1]
-            ]
-        body = [
-            row if len(row := every[n]) >= self.width else [""] * self.width for n in self.lines
-        ]
+            above = numbers[start + header - 1] if start + header else 0
+            self.lines = [line for line in every if above < line <= numbers[-1]]
+        blank = [""] * self.width
+        body = [row if len(row := every[line]) >= self.width else blank for line in self.lines]
         self.fields = [_Field(self, cells) for cells in islice(zip(*body), self.width)]
         self.name(self.top or [""] * self.width if names is None else _asList(names))
 
@@ -3622,13 +3656,10 @@ class _Sheet:
 
     def find(self, column: str | int) -> _Field:
         names = [field.name for field in self.fields]
-        for choices in (names, map(str, range(1, self.width + 1))):
-            if field := dict(zip(choices, self.fields)).get(str(column)):
-                return (
-                    self.fields[column - 1]
-                    if type(column) is int and 0 < column <= self.width
-                    else field
-                )
+        if isinstance(column, str) and column in names:
+            return self.fields[names.index(column)]
+        if str(column) in map(str, range(1, self.width + 1)):
+            return self.fields[int(column) - 1]
         expected = f"a number from 1 to {self.width} or one of {_brief(names)}"
         raise DTreeError(f"{self.file} has no column {_brief(column)}; expected {expected}")
 
@@ -3667,10 +3698,9 @@ class _Field:
         return self.sheet.lines[self.cells.index(cell)]
 
     def refuse(self, cell: str, problem: str) -> NoReturn:
-        place = f"line {self.lineOf(cell)}, column {self.sheet.fields.index(self) + 1}"
-        raise DTreeError(
-            f"{self.sheet.file}, {place} ({self.name}): {_brief(_tidy(cell))} {problem}"
-        )
+        column = f"column {self.sheet.fields.index(self) + 1} ({self.name})"
+        place = f"{self.sheet.file}, line {self.lineOf(cell)}, {column}"
+        raise DTreeError(f"{place}: {_brief(_tidy(cell))} {problem}")
 
     def note(self, text: str) -> None:
         self.sheet.notes.append(f"{_text(self.name)}: {text}")
@@ -3700,10 +3730,8 @@ def _findStart(
         return comments, False
     if titles and guess(titles):
         return titles, True
-    start, rowNames = titles - 1, [row[0] for row in rows[titles:]]
-    isOneShort = start >= comments and 1 < len(rows[start]) == sheet.width - 1
-    if isOneShort and len(set(rowNames)) == len(rowNames):
-        rows[start].insert(0, "")  # R writes no name above its row names.
+    if (start := titles - 1) >= comments and 1 < len(rows[start]) == sheet.width - 1:
+        _nameRowNames(sheet, rows[start], [row[0] for row in rows[titles:]], bool(header))
         return start, True
     if start < comments or not sheet.fits(rows[start]) or not _hasText(rows[start][1:]):
         start = titles  # Otherwise the last title may be a header with names left blank.
@@ -3713,16 +3741,26 @@ def _findStart(
     return (start, True) if header else (comments, False)
 
 
+def _nameRowNames(sheet: _Sheet, top: list[str], cells: list[str], isAsked: bool) -> None:
+    """R writes no name above its row names, which it quotes or counts. Or the class has no name."""
+    areCounted = cells == [str(n) for n in range(1, len(cells) + 1)]
+    if len(set(cells)) < len(cells) or not (isAsked or areCounted or sheet.isQuoted):
+        raise DTreeError(
+            f"{sheet.file}: {_brief(top)} is one name short for {sheet.width} columns; name the "
+            "class too or, if the first column holds R's row names, say --header"
+        )
+    top.insert(0, "")
+    sheet.notes.append("the header is one name short, so the first column is R's row names")
+
+
 def _looksLikeHeader(rows: list[list[str]], missing: set[str]) -> bool | None:
     """A header is unlike the rest: it has a word over measurements, or values that never recur.
 
-    Numbers over numbers are names if they count up from 0 or a year, or are outvoted.
+    Numbers over numbers are names if they are outvoted, or count up as years or pandas' names do.
     """
     votes, numerals, isOdd = 0, [], True
     for first, cells in zip(map(_tidy, rows[0]), zip(*rows)):
-        below = {
-            t: n for cell, n in Counter(cells[1:]).items() if (t := _tidy(cell)) not in missing
-        }
+        below = {t: n for c, n in Counter(cells[1:]).items() if (t := _tidy(c)) not in missing}
         usual = majorityCnt(map(_shape, list(below)[:20] or [first]))
         isLong = first.isdigit() and len(first) > 1 + max(map(len, below), default=99)  # 985 over 0
         if usual == _shape(first) != "word" and not isLong:
@@ -3734,11 +3772,13 @@ def _looksLikeHeader(rows: list[list[str]], missing: set[str]) -> bool | None:
         else:
             votes += len(below) < sum(below.values())  # Where nothing recurs, it says nothing.
             isOdd = isOdd and 1 < len(below) <= sum(below.values()) / 2
-    start = int(numerals[0]) if numerals[1:] and numerals[0].isdecimal() else -1
-    if (start == 0 or 1900 < start < 2100) and numerals == [
-        str(start + n) for n in range(len(numerals))
-    ]:
-        return all(row[-1] != rows[0][-1] for row in rows[1:])
+    whole = [int(cell) for cell in numerals if cell.isdecimal()]
+    if votes >= 0 and 1 < len(whole) == len(numerals) and whole == sorted(set(whole)):
+        isRun = whole[-1] - whole[0] == len(whole) - 1
+        if whole[0] > 1900 and whole[-1] < 2100:
+            return isRun or votes > len(numerals) or None
+        if isRun and whole[0] == 0:
+            return all(row[-1] != rows[0][-1] for row in rows[1:])
     if votes > len(numerals) or not numerals:
         return votes >= 0
     return None if votes > 0 and isOdd else False
@@ -3764,7 +3804,7 @@ def _refuseOddRows(sheet: _Sheet, isHeaderGuessed: bool) -> None:
 
 
 def _dropUnlabelled(sheet: _Sheet, last: _Field) -> None:
-    known = _numbersIn(last, "") if _unitOf(last) == "" else last.known
+    known = last.known if (unit := _unitOf(last)) is None else _numbersIn(last, unit)
     if not known:
         raise DTreeError(f"{sheet.file}: no row has a value for {last.name}, the class")
     if not all(keep := [cell in known for cell in last.cells]):
@@ -3809,16 +3849,10 @@ def _chooseFeatures(sheet: _Sheet, last: _Field, isNumbered: bool) -> list[_Fiel
     fields = [field for field in fields if field is not last and field.role != "ignore"]
     counter = sheet.fields[0] if isNumbered else None
     ids = [f for f in fields if not f.role and (f is counter or _isIdentifier(f))]
-    if ids == fields:  # Something must be left to learn from.
-        ids = [field for field in ids if field is counter and fields[1:]]
-    if not sheet.hasNames:
-        sheet.notes.insert(
-            0, f"no header found; the columns are col1 to col{sheet.width} (--header)"
-        )
+    if ids == fields:  # Something must be left to learn from, and a count is better than names.
+        ids = ids[1:] if counter in ids else []
     if names := _some([_item(field.name) for field in ids]):
-        sheet.notes.append(
-            f"left out as identifiers: {names} (--numeric or --categorical keeps one)"
-        )
+        sheet.notes.append(f"left out as identifiers: {names} (--numeric, --categorical)")
     return [field for field in fields if field not in ids]
 
 
@@ -3832,7 +3866,7 @@ def _isIdentifier(field: _Field) -> bool:
     if not (isNamed or isVaried) or _areDates(field):
         return False
     unit = _unitOf(field)
-    return unit is None or (isNamed and not unit and _areWhole(_numbersIn(field, "").values()))
+    return unit is None or (isNamed and _areWhole(_numbersIn(field, unit).values()))
 
 
 # ---- From cells to values ----
@@ -3869,7 +3903,7 @@ def _readText(field: _Field, trained: Iterable[Cell] = ()) -> Row:
         isTruth = type(values.get(first)) is bool  # Excel writes TRUE, and pandas True.
         if text in values or first == text or (field.sheet.keepCase and not isTruth):
             values.setdefault(text, text)
-        elif _differInCaseAlone(text, first):
+        elif first in _otherCases(text):
             values[text] = values[first]
             merged.append(f"{_item(text)} as {_item(first)}")
         else:
@@ -3883,13 +3917,6 @@ def _readText(field: _Field, trained: Iterable[Cell] = ()) -> Row:
     return list(map({cell: values[text] for cell, text in field.known.items()}.get, field.cells))
 
 
-def _differInCaseAlone(a: str, b: str) -> bool:
-    """Yes, yes and YES are one word. But A and a, Aa and aa, or hid and hId may be meant."""
-    word = a.lower()
-    usual = {word, word.upper(), word.capitalize(), word.title()}
-    return {a, b} <= usual and len({letter for letter in word if letter.islower()}) > 1
-
-
 # ---- Numbers and their units ----
 
 _CURRENCIES = "$£¥€₩₹₽"
@@ -3897,7 +3924,7 @@ _NARROW = str.maketrans("．＋－−％＄￡￥", ".+--%$£¥")
 _QUANTITY = re.compile(
     rf"([+-]?)(?:([{_CURRENCIES}]) ?(-?))?"
     r"([.,]?\d+(?:[.,]\d+)*\.?(?:[eE][+-]?\d+)?|(?i:inf|infinity)$)"
-    rf"(?: ?([%{_CURRENCIES}]|(?:[^\W\d_]|°)(?:[^\W\d_]|/)*))?"
+    rf"(?: ?([%{_CURRENCIES}]|(?:[^\W\d_]|[°℃℉])(?:[^\W\d_]|/)*))?"
 )
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,234,567.8
 _OTHER = {".": ",", ",": "."}
@@ -3958,7 +3985,7 @@ def _hasSlips(field: _Field, unit: str, numerals: list[str]) -> bool:
         return False
     if re.fullmatch(r"(?i)#.*|null|[-.]+", odd[0]):
         return True  # a gap, as a spreadsheet or a database writes one
-    if unit.isalpha() and re.search(r"\d", "".join(odd)):
+    if unit.isalpha() and any(re.search(r"\d", cell) and not _isNumeral(cell) for cell in odd):
         return False  # 1 year, 2 years, 10+ years
     isLone = not unit and len(field.cells) >= 20 and sum(map(field.cells.count, odd[:2])) == 1
     areMany = len(numerals) > min(5, len(field.cells) / 2) and max(map(len, numerals)) > 1
@@ -3996,13 +4023,15 @@ def _checkThousands(field: _Field, values: dict[str, float], unit: str) -> None:
     """Refuse 1,200 or 1.200 unless something tells whether it is twelve hundred."""
     sheet, text = field.sheet, " ".join(values)
     mark, isEuropean = sheet.decimal or ".", sheet.separator == ";"
+    isMoney = unit != "" and unit in _CURRENCIES  # which seldom has three decimals
     if (doubtful := _OTHER[mark]) in text:
         isLearnt = sheet.before.decimal == mark and (mark == "," or not isEuropean)
-        isMoney = unit != "" and unit in _CURRENCIES and not isEuropean
         isShown = re.search(r"[.,]\d+[.,]", text) or (sheet.isShown and mark not in text)
-        isClear = bool(sheet.givenDecimal or isLearnt or isMoney or isShown)
+        isClear = bool(sheet.givenDecimal or isLearnt or isShown or (isMoney and not isEuropean))
     elif (doubtful := mark) in text and not sheet.decimal:
-        isClear = sheet.separator == "," or (not isEuropean and text.count(mark) == len(values))
+        isClear = sheet.separator == "," or not (
+            isEuropean or isMoney or text.count(mark) < len(values)
+        )
     else:
         return
     cell, sheet.assumed = next(cell for cell in values if doubtful in cell), mark
@@ -4014,12 +4043,16 @@ def _checkThousands(field: _Field, values: dict[str, float], unit: str) -> None:
 
 # ---- Dates ----
 
+_DATE_FLAGS = "--missing, --dates, --categorical"
 _DATE_ORDERS = ("dmy", "mdy", "ymd")
+_SHORT_YEARS = {str(year)[2:]: year for year in range(1969, 2040)}  # 55 could be either century.
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
 _DATE = re.compile(
     rf"""(?ix)
-    ( \d{{4}} [-/.年] \d\d? [-/.月] \d\d? 日? | \d{{4}} (?: [-/] (?:0[1-9]|1[0-2]) | 年 \d\d? 月 )
+    ( \d{{4}} [-/.年] \d\d? [-/.月] \d\d? 日?
+    | (?:19|20)\d\d (?: [-/] (?:0[1-9]|1[0-2]) | 年 \d\d? 月 )
+    | (?: (?:0[1-9]|1[0-2]) / | {_MONTH} [ -] ) (?:19|20)\d\d
     | \d\d? [ -] {_MONTH} [ -] \d\d (?:\d\d)? | {_MONTH} [ ] \d\d? ,? [ ] \d{{4}}
     | ( \d\d? [-/.] \d\d? [-/.] \d{{4}} | \d\d? [-/] \d\d? [-/] \d\d | \d\d \. \d\d \. \d\d ) )
     (?: (?:T|,?[ ]+) (\d\d?) : (\d\d) (?: : (\d\d) (?: [.,] (\d+) )? )?
@@ -4044,7 +4077,9 @@ def _readDates(field: _Field) -> Row:
     fitting = [each for each in readings if None not in readings[each]]
     for i, cell in enumerate(field.known):
         if not readings[order][i]:
-            field.refuse(cell, "is not a date like the rest; see --missing, --dates, --categorical")
+            field.refuse(
+                cell, f"is not a date like the rest, or needs its century; see {_DATE_FLAGS}"
+            )
         if any(readings[each][i] != readings[order][i] for each in fitting):
             field.refuse(cell, f"has more than one reading; say --dates {' or '.join(fitting)}")
     if isOpen and len(fitting) == 1:
@@ -4059,10 +4094,11 @@ def _date(found: re.Match[str], order: str) -> date | None:
     parts = re.findall(r"\d+|[a-z]+", found[1].lower())
     if not found[2]:  # A month's name, or a year in front, settles the order.
         order = "mdy" if parts[0].isalpha() else "dmy" if parts[1].isalpha() else "ymd"
+        order = "myd" if len(parts[1]) == 4 and parts[1].isdigit() else order
     d, m, y = (dict(zip(order, [*parts, "1"]))[letter] for letter in "dmy")
     hour, minute, second, fraction, half, zone = found.groups("")[2:]
     with suppress(KeyError, ValueError):
-        year = int(y) + {2: 2000 if int(y) < 69 else 1900, 4: 0}[len(y)]
+        year = int(y) if len(y) == 4 else _SHORT_YEARS[y]
         day = date(year, _MONTHS.index(m[:3]) + 1 if m.isalpha() else int(m), int(d))
         if not hour:
             return day
@@ -4112,20 +4148,18 @@ def _layouts(sheet: _Sheet, about: _About, labelled: bool) -> list[list[str]]:
     if sheet.hasNames:
         return [[field.name for field in sheet.fields]]
     used = [name for name in about.layout if name in about.columns or name == about.target]
-    layouts = [
-        each for each in (about.layout, used) if labelled or _holdsClasses(sheet, each, about)
-    ]
+    layouts = [about.layout, used]
     if not labelled:
-        layouts += [
-            [name for name in each if name != about.target] for each in (about.layout, used)
-        ]
-    fitting = [
-        tuple(map(str, each)) for each in layouts if sheet.width <= len(each) <= sheet.fullWidth
-    ]
+        unlabelled = [[name for name in each if name != about.target] for each in layouts]
+        layouts = [each for each in layouts if _holdsClasses(sheet, each, about)] + unlabelled
+    fitting = [tuple(map(str, x)) for x in layouts if sheet.width <= len(x) <= sheet.fullWidth]
     if not fitting:
         expected = f"{len(about.columns)} values, for {_brief(about.columns)}, and perhaps a class"
         raise DTreeError(f"{sheet.file}: with no header, expected {expected}; found {sheet.width}")
-    return list(map(list, dict.fromkeys(fitting)))
+    while sheet.width < max(map(len, fitting)):  # Empty cells at the end are columns after all.
+        sheet.fields.append(_Field(sheet, [""] * len(sheet.lines)))
+        sheet.width += 1
+    return [list(names) for names in dict.fromkeys(fitting) if len(names) == sheet.width]
 
 
 def _holdsClasses(sheet: _Sheet, layout: Labels, about: _About) -> bool:
@@ -4140,20 +4174,20 @@ def _holdsClasses(sheet: _Sheet, layout: Labels, about: _About) -> bool:
 
 def _rowsFor(sheet: _Sheet, names: list[str], about: _About, seen: Seen, labelled: bool) -> Rows:
     """Return a sheet's rows in the tree's column order, with the class (or None) last."""
-    sheet.name(names[: sheet.width])
+    sheet.name(names)
     fields, target = dict(zip(names, sheet.fields)), str(about.target)
     kinds = dict(zip(map(str, about.columns), about.kinds))
     others = [name for name in names if name not in kinds]
     if labelled and target == _UNNAMED and target not in others and others:
-        target = others[-1]  # Its name is not known, so it is the column that no feature names.
+        # Its name is not known, so it is the last column that is neither a feature nor an answer.
+        target = [others[0], *takewhile(lambda name: name.rstrip("_") != "predicted", others)][-1]
         sheet.notes.append(f"took {_item(target)} as the class")
     for name in map(str, [*seen, target] if labelled else seen):
         if name not in names:
             raise DTreeError(f"{sheet.file} has no column {_brief(name)}: {_brief(names)}")
     kind = "numeric" if about.regression else _kindOf(about.classes)
-    sheet.findDecimal(
-        [f for n, f in fields.items() if kinds.get(n, n == target and kind) in ("numeric", "codes")]
-    )
+    kinds[target] = kind
+    sheet.findDecimal([fields[name] for name in names if kinds.get(name) in ("numeric", "codes")])
     if last := fields.get(target) if labelled else None:
         _dropUnlabelled(sheet, last)
     wanted = [(fields.get(str(n)), kinds[str(n)], seen.get(n, ())) for n in about.columns]
@@ -4379,7 +4413,7 @@ def _loadTraining(args: Namespace) -> tuple[DataSet, _Labels, Options]:
     numeric = [name if name in layout else layout[int(name) - 1] for name in numeric]
     if args.weights is not None:
         if numeric[-1] not in labels:
-            raise DTreeError(f"--weights: {_brief(numeric[-1])} is the class, or is ignored")
+            raise DTreeError("--weights: that column is ignored, or the class; see --target")
         axis = labels.index(numeric[-1])
         options["weights"] = [row.pop(axis) for row in dataSet]
         labels.source.notes.append(f"rows weigh as {_item(labels.pop(axis))} says")
@@ -4388,9 +4422,8 @@ def _loadTraining(args: Namespace) -> tuple[DataSet, _Labels, Options]:
         options["classWeight"] = _classWeights(args.classWeight, {row[-1] for row in dataSet})
     if options.get("validation") is not None:  # Its cells are read as the table's were.
         table = _checkTable(dataSet, labels, {**options, "validation": dataSet[:]})
-        seen = {
-            n: () if c.isMeasured else list(c.values) for n, c in zip(labels, table.rules.columns)
-        }
+        columns = zip(labels, table.rules.columns)
+        seen = {name: () if each.isMeasured else list(each.values) for name, each in columns}
         sheet = _openSheet(args, args.validation, table.about, seen)
         options["validation"] = _readRows(sheet, table.about, seen, labelled=True)
     return dataSet, labels, options
@@ -4404,7 +4437,8 @@ def _classWeights(items: list[str], classes: set[Cell]) -> str | dict[Cell, floa
         name, _, number = map(str.strip, item.rpartition("="))
         if not name or (weight := _number(number, ".")) is None:
             raise DTreeError(f"--class-weight: expected balanced or yes=5,no=1; got {_brief(item)}")
-        weights[byText.get(name, name)] = weight
+        found = [byText[each] for each in (name, *_otherCases(name)) if each in byText]
+        weights[[*found, name][0]] = weight
     return weights
 
 
@@ -4413,9 +4447,9 @@ def _openSheet(
 ) -> _Sheet:
     file, lines = _readLines(filename, args.encoding)
     sheet = _Sheet(file, about.reading, **_given(args, _CELL_FLAGS))
-    separator = args.separator or (
-        "\t" if _isOneColumn(lines, about, seen) else _findSeparator(lines)
-    )
+    separator = args.separator or _findSeparator(lines)
+    if not args.separator and separator == " " and _isOneColumn(lines, about, seen):
+        separator = "\t"
     # With a table to train on, --header and --names describe that table.
     header, names = (args.header, args.names) if args.load else (None, None)
     sheet.cut(lines, separator, header, names, partial(_namesColumns, about, seen), keepsEmpty)
@@ -4432,26 +4466,31 @@ def _typedSheet(args: Namespace, about: _About) -> _Sheet:
     return sheet
 
 
-def _readRows(sheet: _Sheet, about: _About, seen: Seen, labelled: bool, tree: Tree = "") -> DataSet:
+def _readRows(
+    sheet: _Sheet,
+    about: _About,
+    seen: Seen,
+    labelled: bool,
+    tree: Tree = "",
+    byCounts: bool = False,
+) -> Rows:
     """Return a sheet's rows. If its columns can be named in two ways, the answers must agree."""
-    layouts, readings, errors = _layouts(sheet, about, labelled), [], []
-    for names in layouts:
+    readings, errors = [], []
+    for names in _layouts(sheet, about, labelled):
         try:
             readings.append((names, _rowsFor(sheet, names, about, seen, labelled)))
         except DTreeError as error:
             errors.append(error)
     if not readings:
         raise errors[0]
-    if readings[1:] and any(
-        a != b for a, b in zip(*[_outcomes(tree, about.columns, rows) for _, rows in readings])
-    ):
-        either = " or ".join(_brief(names) for names, _ in readings)
-        wayOut = (
-            f"give just {_brief(about.columns)}" if sheet.file == "--classify" else "add a header"
-        )
-        raise DTreeError(f"{sheet.file}: the columns could be {either}, and it matters; {wayOut}")
-    names, rows = readings[0]
-    sheet.name(names[: sheet.width])
+    (names, rows), *others = readings
+    for otherNames, otherRows in others:
+        pairs = zip(_outcomes(tree, about.columns, rows), _outcomes(tree, about.columns, otherRows))
+        if any(a != b if byCounts else a.answer != b.answer for a, b in pairs):
+            isTyped, either = sheet.file == "--classify", f"{_brief(names)} or {_brief(otherNames)}"
+            wayOut = f"give just {_brief(about.columns)}" if isTyped else "add a header"
+            raise DTreeError(f"{sheet.file}: the columns could be {either}; {wayOut}")
+    sheet.name(names)
     for note in dict.fromkeys(sheet.notes):
         _say(f"{_text(sheet.file)}: {note}")
     return rows
@@ -4490,7 +4529,7 @@ def _predictions(args: Namespace, tree: Tree, about: _About) -> str:
         raise DTreeError("--probabilities: a regression tree, or a dict made by hand, has none")
     seen, unseen = _seenBy(tree), Unseen()
     sheet = _openSheet(args, args.predict, about, seen, keepsEmpty=True)
-    rows = _readRows(sheet, about, seen, False, tree)
+    rows = _readRows(sheet, about, seen, False, tree, args.probabilities)
     ends, heading = _outcomes(tree, about.columns, rows, about, unseen), "predicted"
     _reportUnseen(unseen, len(rows))
     names = [field.name for field in sheet.fields]

@@ -395,6 +395,10 @@ def test_a_lone_leaf_is_a_tree_everywhere(tmp_path):
     [
         (lambda: createTree([], []), "empty"),
         (lambda: majorityCnt([]), "empty"),
+        (lambda: majorityCnt(table("a,y")), "expected text or numbers"),
+        (lambda: splitDataSet(table("1,y"), 0, ("=", 1)), "expected values, or tests"),
+        (lambda: loadDataSet(None), "expected a path"),
+        (lambda: classify(grow(table("a,y / b,n")), ["x"], {"X": "a"}), "expected 'x'"),
         (lambda: grow(table("a,b,y / a,n")), "row 2: expected 3 values"),
         (lambda: createTree(table("a,b,y"), ["x"]), "expected 2 labels"),
         (lambda: createTree(table("a,b,y"), ["x", "x"]), "'x' is repeated"),
@@ -1526,6 +1530,7 @@ def test_a_png_name_gets_the_command_that_makes_one():
         ("lenses.txt", {"algorithm": "C4.5"}, "few Pruned astigmatic errors"),
         ("lenses.txt", {"maxDepth": 1, "alpha": 0.5}, "depth Pruned Root 0.875 1.29167"),
         ("cars.csv", {"minGain": 100}, "variance 35.189 2.26 minGain"),
+        ("cars.csv", {"maxDepth": 1}, "squared 2.26 391.12 best"),  # rpart: 346.5665 + 44.5533
         ("loan.txt", {}, "H(D|A) 0.888 0.083 0.647 0.324 0.551 0.420 0.608 0.363"),
         (
             "loan.txt",
@@ -1841,7 +1846,7 @@ def test_points_between_tabs_are_decimal_unless_some_cells_lack_one(cells, write
                 "April 30, 2024",
             ]
         ),
-        ("2024-04", date(2024, 4, 1)),
+        *((cell, date(2024, 4, 1)) for cell in ["2024-04", "04/2024", "Apr 2024"]),
         ("2024-04-30 7:05", datetime(2024, 4, 30, 7, 5)),
         ("4/30/2024 12:05:09 AM", datetime(2024, 4, 30, 0, 5, 9)),
         ("2024-04-30T07:05:09.25+0100", datetime(2024, 4, 30, 6, 5, 9, 250000, timezone.utc)),
@@ -1860,6 +1865,14 @@ def test_a_class_loses_its_spelling_only_to_make_a_regression(cells, classes, wr
     assert [row[-1] for row in rows] == classes
 
 
+def test_two_files_that_settle_on_different_cases_still_agree(write):
+    tree = createTree(*loadDataSet(write("x,y\nblue,n\nblue,n\nblue,n\nRed,y\nred,y")))
+    rows, labels = loadDataSet(write("x,y\nred,y\nRed,y\nblue,n\nblue,n"))
+    assert (
+        classifyAll(tree, labels, rows) == [classify(tree, labels, r) for r in rows] == list("yynn")
+    )
+
+
 def test_numeric_keeps_a_row_number(write):
     path = write("".join(f"{n},p,k{n % 2}\n" for n in range(1, 7)))
     assert (loadDataSet(path)[1], loadDataSet(path, numeric=1)[1]) == (["col2"], ["col1", "col2"])
@@ -1872,6 +1885,7 @@ def test_numeric_keeps_a_row_number(write):
         *((name, range(40), True) for name in ["x", "humid", "PAID"]),
         *((name, range(1, 6), False) for name in ["Day", "x"]),
         ("Day", range(1, 5), True),
+        ("id", [f"{n}A" for n in range(1001, 1006)], False),
         ("year", range(1990, 2020), True),
         ("NO", [12.5, 48.1, 20.2, 7], True),
         ("hour", [f"{n:02}" for n in range(24)], True),
@@ -1932,6 +1946,11 @@ def test_a_column_is_numbers_only_if_every_cell_is_one(cells, values, write):
         ("x,y\n10%,a\n20%,b\n30,b", "line 4.*'30' is not in %"),
         ("x,y\n$10,a\n$20,b\n€30,b", r"line 4.*'€30' is not in \$"),
         ("x\ty\n1.200\ta\n1.450\ta\n950\tb\n800\tb", "line 2.*'1.200'.*--decimal"),
+        ("age,income\n25,300,no\n31,500,yes\n47,800,yes", "one name short.*--header"),
+        ("country,2010,2015\nPeru,1000,1500\nChad,1037,1489", "--header or --no-header"),
+        ("x,y\n13-Jan-55,a\n15-Feb-75,b", "line 2.*century"),
+        ("x,y\n40kg,a\n52kg,a\n74kg,b\n75,b", "line 5.*'75' is not in kg"),
+        ("x\ty\n1.200 €\ta\n1.450 €\tb", "line 2.*--decimal"),
         ("x,y\n01/02/2024,a\n03/04/2024,b", "line 2.*--dates dmy or mdy"),
         ("x,y\n13/02/2024,a\n14/02/2024,a\n02/15/2024,b", "line 4.*not a date like the rest"),
         ("x,y\n2024-01-01,a\n2024-01-02,a\nsoon,b", "line 4.*'soon'.*--missing"),
@@ -1989,7 +2008,7 @@ def test_the_summary_says_what_was_read(run, write):
         "1 date: on",
         "2 missing cells",
         "left out 1 row with no class",
-        "left out as identifiers: id (--numeric or --categorical keeps one)",
+        "left out as identifiers: id (--numeric, --categorical)",
         "x: dropped the unit $ (--categorical keeps it)",
         "region: read eu as EU (--keep-case)",
         "on: read the dates in the order dmy (--dates)",
@@ -2101,6 +2120,8 @@ def test_two_layouts_that_give_different_answers_are_refused(run, write):
     assert "add a header" in run("table.txt --predict new.csv", fails=True)
     assert "\n1500\n" in run("table.txt --classify 130,4")
     assert "\n500.5\n" in run("table.txt --classify 9,4,0")
+    write("7,130,4,\n", "new.csv")
+    assert run("table.txt --predict new.csv") == "id,area,rooms,rent,predicted\n7,130,4,,1500.0\n"
 
 
 def test_a_saved_tree_remembers_what_was_worked_out(run, write):
@@ -2245,7 +2266,7 @@ def test_a_lone_leaf_keeps_its_counts_and_columns_on_the_command_line(run):
         ("data/cars.csv --predict data/cars.csv --probabilities", "regression"),
         ("data/loan.txt --class-weight yes=2", "no class 'yes'"),
         ("data/loan.txt --class-weight 2", "expected balanced or"),
-        ("data/cars.csv --weights 6", "is the class"),
+        ("data/cars.csv --weights 6", "or the class"),
         ("data/loan.txt --dates dym", "expected dmy, mdy or ymd"),
     ],
 )
