@@ -1291,11 +1291,8 @@ def _otherCases(text: str) -> list[str]:
 
 def _findTwin(tests: Collection[Test], value: Cell, about: _About | None) -> Test:
     """Return the branch for a word in another case: two files may each settle on their own."""
-    words = (
-        _otherCases(value)
-        if isinstance(value, str) and about and not about.reading.keepCase
-        else []
-    )
+    mayDiffer = isinstance(value, str) and about and not about.reading.keepCase
+    words = _otherCases(value) if mayDiffer else []
     return next((test for word in words if (test := _findBranch(tests, word)) is not None), None)
 
 
@@ -1788,12 +1785,9 @@ def _checkColumn(
         areCodes = rules.algorithm == "ID3" and kind == "codes" and _areCodes(values)
         isMeasured = bool(types & {int, float, date, datetime}) and not areCodes
     if not isMeasured:
-        if (
-            kind == "text"
-            and len(cells) > 999
-            and len(set(map(id, cells[:99]))) > len(set(cells[:99]))
-        ):
-            cells = list(map(dict(zip(values, values)).get, cells))  # Shared text counts faster.
+        areCopies = len(cells) > 999 and len(set(map(id, cells[:99]))) > len(set(cells[:99]))
+        if kind == "text" and areCopies:  # Equal text counts faster when it is one object.
+            cells = list(map(dict(zip(values, values)).get, cells))
         return cells, _Column(kind, False, hasGaps, _places(values))
     areDates = bool(types & {date, datetime})
     for value in values if kind != "codes" else ():
@@ -2033,10 +2027,8 @@ class _Data:
                 raise DTreeError(f"expected a class in every row, besides {_brief(labels)}")
             rows = self.select([*labels, target])
         elif self.names:  # Matched by position, its columns go by the labels from here on.
-            self.categorical = {
-                a for a, b in zip([*labels, _UNNAMED], self.names) if b in self.categorical
-            }
-            target = _UNNAMED
+            pairs, target = zip([*labels, _UNNAMED], self.names), _UNNAMED
+            self.categorical = {label for label, name in pairs if name in self.categorical}
         if not rows:
             raise DTreeError("dataSet: expected rows with the class last, but it is empty")
         if len(rows[0]) != len(labels) + 1:
@@ -3197,11 +3189,8 @@ def explainRow(tree: Tree, labels: Labels, testVec: Row) -> str:
 
 def _explainStep(step: _Step, leg: _Leg, labels: Labels, row: Row) -> str:
     (feature, branches, test), (share, _, end) = step, leg
-    name, value, summaries = (
-        _text(feature),
-        _plain(row[labels.index(feature)]),
-        _summaries(branches),
-    )
+    name, summaries = _text(feature), _summaries(branches)
+    value = _plain(row[labels.index(feature)])
     if test is None and end:
         return f"{name}: {_explainUnseen(_text(value), end, bool(summaries))}"
     shown = _shownTest(branches, test) if summaries else test
@@ -3527,11 +3516,7 @@ def _decode(data: bytes, file: str, encoding: str | None) -> str:
 
 
 def _tidy(cell: str) -> str:
-    return (
-        cell.strip()
-        if cell.isascii()
-        else unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
-    )
+    return unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
 
 
 def _parse(lines: list[str], separator: str, file: str = "") -> Iterator[tuple[int, list[str]]]:
@@ -3999,10 +3984,7 @@ def _areFew(odd: int, cells: int) -> bool:
 def _numbersIn(field: _Field, unit: str) -> dict[str, float | None]:
     """Return each cell's number, or None if it holds none. A missing mark -9 also covers -9.0."""
     sheet, cells = field.sheet, field.quantities.items()
-    units = {
-        unit,
-        "" if field.name in sheet.before.forms else unit,
-    }  # Once learnt, it may be left off.
+    units = {unit, ""} if field.name in sheet.before.forms else {unit}  # A learnt one may go.
     mark, gaps = sheet.decimal or ".", {_number(gap, ".") for gap in sheet.marks} - {None}
     numbers = {cell: _number(n, mark) if each in units else None for cell, (n, each) in cells}
     return {cell: x for cell, x in numbers.items() if x not in gaps} if gaps else numbers
@@ -4681,10 +4663,9 @@ def _report(
     answers = list(_answers(args, tree, about))
     scored = list(_validations(args, table, listen)) if table else []
     closing = _describeTraining(tree, table, not scored, listen) if table else _describeTree(tree)
-    isShown = args.rules or args.explain or not (answers or scored)
-    lines = (
-        (_ruleLines if args.rules else _treeLines)(_view(tree, about.summary)) if isShown else []
-    )
+    if (answers or scored) and not (args.rules or args.explain):
+        return [closing, *answers, *scored]
+    lines = (_ruleLines if args.rules else _treeLines)(_view(tree, about.summary))
     return ["\n".join(lines), closing, *answers, *scored]
 
 
