@@ -531,7 +531,8 @@ class _Groups:
         self.classes = sorted({label for label, _ in cells}, key=rules.classes.__getitem__)
         self.whole, numbers = [0.0] * len(self.classes), _places(self.classes)
         for (label, weight), rows in zip(cells, piles.values()):
-            self.whole[k := numbers[label]] += weight * len(rows)
+            k = numbers[label]
+            self.whole[k] += weight * len(rows)
             if len(rows) >= _CROWD:
                 self.crowds.append((k, weight, list(zip(*rows))))
             else:

@@ -779,6 +779,11 @@ def test_a_missing_value_mixes_the_branches_by_their_training_weight():
     assert classifyProba(tree, labels, rows[0]) == {"no": 1, "yes": 0}
 
 
+def test_a_dict_typed_by_hand_shares_a_missing_value_by_its_leaves():
+    tree = {"x": {"p": "a", "q": {"y": {0: "b", 1: "a"}}}}
+    assert classifyAll(tree, ["x", "y"], [[None, 0], [None, 1]]) == ["b", "a"]
+
+
 def test_a_dict_typed_or_edited_by_hand_votes_by_leaves_and_has_no_probabilities():
     (rows, labels), query = createDataSet(), [0, 0, 7, 0]
     edited = createTree(rows, labels)
