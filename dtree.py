@@ -4308,7 +4308,11 @@ def _howToParse(name: str, placeholder: str) -> Options:
 def _commaList(text: str) -> list[str]:
     """Return the items of a flag's value. Commas, or else Chinese ones, separate them."""
     separator = "，" if "，" in text and "," not in text else ","
-    return [_tidy(item) for _, row in _parse([text], separator, "a flag") for item in row] or [""]
+    try:  # not by _parse, which would skip the missing mark --- as a Markdown rule
+        items = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        raise DTreeError(f"expected one line of values, got {_brief(text)}") from None
+    return list(map(_tidy, items or [""]))
 
 
 def _given(args: Namespace, names: Iterable[str]) -> Options:

@@ -2156,6 +2156,11 @@ def test_a_closed_standard_input_is_named(run, monkeypatch):
     assert "standard input: it is closed" in run("-", fails=True)
 
 
+def test_dashes_can_be_named_as_a_missing_mark(run, write):
+    write("x,y\n1.5,a\n---,a\n3.5,b\n4.5,b\n")
+    assert "took --- as missing" in run("table.txt --missing=---")
+
+
 def test_version_is_the_modules(capsys):
     with pytest.raises(SystemExit):
         dtree.main(["--version"])
