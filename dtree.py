@@ -450,6 +450,9 @@ class _Summary(NamedTuple):
     error: float  # the weight outside the majority, or the sum of squared errors
     counts: dict[Cell, float]  # empty in regression
 
+    def probability(self, label: Cell) -> float:
+        return self.counts.get(label, 0.0) / self.size
+
 
 def _targets(classList: Sequence[Cell]) -> tuple[Sequence[Cell], Sequence[float]]:
     """Return what some class cells hold, and their weights."""
@@ -1198,8 +1201,11 @@ def _checkTests(feature: Hashable, tests: Collection[Test]) -> None:
     for test in tests:
         if type(test) is tuple and len(test) == 2:
             sign, bound = test
-            isBound = isinstance(bound, (int, float)) or _asTime(bound) is not None
-            isSound = type(bound) is tuple if sign == "in" else sign in ("<=", ">") and isBound
+            if sign == "in":
+                isSound = type(bound) is tuple
+            else:
+                isBound = isinstance(bound, (int, float)) or _asTime(bound) is not None
+                isSound = sign in ("<=", ">") and isBound
         else:
             isSound = _isValue(test)
         if not isSound:
@@ -1393,13 +1399,14 @@ def _waysWithout(
 ) -> list[tuple[Test, float]]:
     """Return how much of a row that lacks the value goes down each branch."""
     if not summaries:
-        total = sum(map(getNumLeafs, branches.values()))
-        return [(test, getNumLeafs(subtree) / total) for test, subtree in branches.items()]
+        leaves = list(map(getNumLeafs, branches.values()))
+        total = sum(leaves)
+        return [(test, n / total) for test, n in zip(branches, leaves)]
     if branches.surrogates is None:
         return [(test, summary.size / branches.total.size) for test, summary in summaries.items()]
-    standIn = _findStandIn(branches, labels, row)
-    larger = max(summaries, key=lambda test: summaries[test].size)
-    return [(list(summaries)[standIn[0]] if standIn else larger, 1.0)]
+    if standIn := _findStandIn(branches, labels, row):
+        return [(list(summaries)[standIn[0]], 1.0)]
+    return [(max(summaries, key=lambda test: summaries[test].size), 1.0)]
 
 
 def _voteOfLeaves(tree: Tree) -> _Summary:
@@ -1439,7 +1446,7 @@ def classifyProba(tree: Tree, labels: Labels, testVec: Row) -> dict[Cell, float]
     end, classes = _outcome(tree, legs), _top(tree)[1].total.counts
     if not classes:
         raise DTreeError("no probabilities: a regression tree has no classes")
-    return {label: end.counts.get(label, 0.0) / end.size for label in classes | end.counts}
+    return {label: end.probability(label) for label in classes | end.counts}
 
 
 # ---- Many rows ----
@@ -1765,9 +1772,10 @@ def _withFacts(rows: Rows, labels: Labels, rules: _Rules, options: Options) -> t
         rows = list(map(list, zip(*[cells for cells, _ in checked], classList)))
     many = [not c.isMeasured and len(c.values) >= 0.3 * len(rows) - _CRUMB for _, c in checked]
     columns = tuple(c._replace(isMany=m and not all(many)) for (_, c), m in zip(checked, many))
-    if any(column.hasGaps for column in columns) and rules.isBinary:
+    hasGaps = any(column.hasGaps for column in columns)
+    if hasGaps and rules.isBinary:
         rules = rules._replace(surrogates=options.get("surrogates", 5))
-    elif any(column.hasGaps for column in columns) and not rules.isQuinlan:
+    elif hasGaps and not rules.isQuinlan:
         # ID3 has no minLeaf to stop it chasing crumbs. These limits spare a textbook's table.
         rules = rules._replace(
             minError=min(1, len(rows) / 100), minPiece=min(0.1, len(rows) / 20_000)
@@ -2264,13 +2272,14 @@ def _raiseOrCut(
     asLeaf = raised = charge(summary)
     if not branches:
         return summary.answer, summary, asLeaf
-    kept = _charging(charge)(branches)[1]
     if isMoved or any(isinstance(subtree, dict) for subtree in branches.values()):
         branches, kept = Branches(summary), 0.0
         for test, subtree, rows in _resend(tree, dataSet, table):
             pruned = _raiseOrCut(subtree, rows, table, listen, (*path, (feature, test)), isMoved)
             branches[test], branches.summaries[test], cost = pruned
             kept += cost
+    else:  # Its leaves still hold the rows that they were grown on.
+        kept = _charging(charge)(branches)[1]
     sizes = [Share(test, each.size) for test, each in reversed(branches.summaries.items())]
     if isinstance(largest := branches[majorityCnt(sizes)], dict):  # the last on a tie, as in Weka
         raised = _chargeFor(largest, dataSet, table)
@@ -2304,13 +2313,14 @@ def _resend(tree: Tree, dataSet: Rows, table: _Table) -> list[tuple[Test, Tree, 
 # ---- Pruning by rows held out ----
 
 
-def _folds(table: _Table, count: int) -> list[tuple[list[int], list[int]]]:
-    """Return (training, held-out) row numbers for each fold, with the classes spread evenly."""
+def _folds(table: _Table, count: int) -> Iterator[tuple[list[int], list[int]]]:
+    """Yield (training, held-out) row numbers for each fold, with the classes spread evenly."""
     order, places = list(range(len(table.dataSet))), table.rules.classes
     random.Random(table.rules.seed).shuffle(order)
     order.sort(key=lambda number: places.get(table.rows[number][-1], 0))
-    helds = [sorted(order[fold::count]) for fold in range(count)]
-    return [(sorted(set(order).difference(held)), held) for held in helds]
+    for fold in range(count):
+        held = sorted(order[fold::count])
+        yield sorted(set(order).difference(held)), held
 
 
 def _splitOff(table: _Table, fold: tuple[list[int], list[int]]) -> _Table:
@@ -2324,7 +2334,7 @@ def _holdOut(table: _Table, listen: Listener) -> _Table:
         return table
     if len(table.dataSet) < 3:
         raise DTreeError(f"{table.rules.prune} pruning needs validation rows, or 3 rows or more")
-    fold = _folds(table, 3)[0]
+    fold = next(_folds(table, 3))
     listen("held", len(fold[1]), len(table.dataSet))
     return _splitOff(table, fold)
 
@@ -2545,7 +2555,7 @@ def _auc(trials: list[_Trial], label: Cell) -> float | None:
     Two trees' probabilities are not on one scale, so rows are paired within a fold if possible.
     """
     folds = [
-        [(round(end.counts.get(label, 0) / end.size, 12), y == label) for y, end in zip(ys, ends)]
+        [(round(end.probability(label), 12), y == label) for y, end in zip(ys, ends)]
         for ys, ends, _ in trials
     ]
     for pools in (folds, [list(chain(*folds))]):
@@ -2576,7 +2586,7 @@ def _crossValidate(
     if _checkOption("folds", folds) > len(table.dataSet):
         raise DTreeError(f"folds: expected at most {len(table.dataSet)}, one a row, got {folds}")
     rows, labels, trials, sizes = table.rows, table.labels, [], []
-    for numbers, held in _folds(table, folds)[:used]:
+    for numbers, held in islice(_folds(table, folds), used):
         training, tested = [rows[n] for n in numbers], [rows[n] for n in held]
         tree = createTree(training, labels, listen=listen, **_foldOptions(table, numbers))
         ends = _outcomes(tree, labels, tested, table.about)
@@ -3454,9 +3464,9 @@ def loadDataSet(
     columns = list(map(_readField, features))
     _noteMissing(sheet, features, columns)
     columns.append(_readClasses(last, regression))
-    labels, layout = _Labels(field.name for field in features), [f.name for f in sheet.fields]
+    labels = _Labels(field.name for field in features)
     reading = _Reading(sheet.marks, sheet.decimal or sheet.assumed, sheet.keepCase, sheet.forms)
-    labels.source = _Source(last.name, list(layout), reading, sheet.notes)
+    labels.source = _Source(last.name, [field.name for field in sheet.fields], reading, sheet.notes)
     return list(map(list, zip(*columns))), labels
 
 
@@ -4350,13 +4360,15 @@ def _checkFiles(args: Namespace) -> None:
 
 
 def _isOurs(flag: str, data: bytes) -> bool:
+    if not data:
+        return True
     start = data[:_MAX_LINE].decode(errors="replace")
     if flag == "plot":
-        return not data or start.startswith(_DOT_START) or _SVG_FONT in start.partition("\n")[0]
+        return start.startswith(_DOT_START) or _SVG_FONT in start.partition("\n")[0]
     if flag == "output":
-        return not data or bool(re.match(r'\ufeff.*,predicted_*(,"?P\(.*\)"?)?\r?\n', start))
+        return bool(re.match(r'\ufeff.*,predicted_*(,"?P\(.*\)"?)?\r?\n', start))
     with suppress(DTreeError):
-        return not data or data.startswith(_MARK) or isinstance(_load(data, "it")[0], dict)
+        return data.startswith(_MARK) or isinstance(_load(data, "it")[0], dict)
     return False
 
 
@@ -4526,9 +4538,7 @@ def _predictions(args: Namespace, tree: Tree, about: _About) -> str:
     columns: list[Row] = [[name, *field.cells] for name, field in zip(top, sheet.fields)]
     columns.append([heading, *[end.answer for end in ends]])
     for label in about.classes if args.probabilities else ():
-        columns.append(
-            [f"P({label})", *[_short(end.counts.get(label, 0) / end.size) for end in ends]]
-        )
+        columns.append([f"P({label})", *[_short(end.probability(label)) for end in ends]])
     show = _text if args.output is None and sys.stdout.isatty() else str
     output, cell = io.StringIO(), lru_cache(None, typed=True)(lambda value: show(_csvCell(value)))
     csv.writer(output, lineterminator="\n").writerows(zip(*(map(cell, c) for c in columns)))
@@ -4616,8 +4626,8 @@ def _importanceReport(tree: Tree, about: _About) -> str:
 
 def _compareReport(table: _Table, folds: int, isBrief: bool, listen: Listener) -> str:
     """Return a table of the algorithms' scores on the same folds; if brief, on about 2,000 rows."""
-    regression, used = table.about.regression, ceil(2000 * folds / len(table.rows))
-    used = min(used, folds) if isBrief else folds
+    regression = table.about.regression
+    used = min(ceil(2000 * folds / len(table.rows)), folds) if isBrief else folds
     own = ("algorithm", "criterion", "surrogates", "prune", "confidence", "validation", "alpha")
     shared = {name: value for name, value in table.options.items() if name not in own}
     rivals = {name: {"algorithm": name} for name in (["CART"] if regression else _ALGORITHMS)}
