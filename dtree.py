@@ -40,6 +40,7 @@ from __future__ import annotations
 import argparse
 import colorsys
 import csv
+import gc
 import io
 import os
 import pickle
@@ -53,7 +54,7 @@ from binascii import crc32
 from bisect import bisect_left, bisect_right
 from collections import Counter, _count_elements, defaultdict  # type: ignore[attr-defined]
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, timezone
 from decimal import Context, Decimal
 from functools import cache, cached_property, lru_cache, partial
@@ -247,11 +248,10 @@ def createTree(
     seed         for those hold-outs and folds; 0 by default
     """
     listen = options.pop("listen", _ignore)
-    table = _holdOut(_checkTable(dataSet, labels, options), listen)
-    tree, _ = _grow(_inTieOrder(table.dataSet, table.rules), table.labels, table.rules, listen)
-    tree = _prune(tree, table, listen)
-    _finish(tree, table, featLabels)
-    return tree
+    with _collectorPaused():
+        table = _holdOut(_checkTable(dataSet, labels, options), listen)
+        tree, _ = _grow(_inTieOrder(table.dataSet, table.rules), table.labels, table.rules, listen)
+        return _finish(_prune(tree, table, listen), table, featLabels)
 
 
 def _grow(
@@ -392,6 +392,18 @@ _CRITERIA = {  # Each names its measure of impurity, and the algorithms that may
 
 def _impurityFor(criterion: str) -> Impurity:
     return calcShannonEnt if _CRITERIA[criterion][0] == "entropy" else calcGini
+
+
+@contextmanager
+def _collectorPaused() -> Iterator[None]:
+    """Rows form no cycles, yet Python's search for them takes a third of a large table's time."""
+    wasOn = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if wasOn:
+            gc.enable()
 
 
 # ---- Counting classes ----
@@ -1840,7 +1852,7 @@ def _spelling(value: Cell) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。")
 
 
-def _finish(tree: Tree, table: _Table, featLabels: list[Any] | None) -> None:
+def _finish(tree: Tree, table: _Table, featLabels: list[Any] | None) -> Tree:
     """Give a pruned tree what it must remember of the table, and fill `featLabels`."""
     if not isinstance(featLabels, (list, type(None))):
         raise DTreeError(f"featLabels: expected a list to fill, got {_brief(featLabels)}")
@@ -1853,6 +1865,7 @@ def _finish(tree: Tree, table: _Table, featLabels: list[Any] | None) -> None:
             featLabels.append(feature)
     if isinstance(tree, dict):
         _top(tree)[1].about = table.about
+    return tree
 
 
 def _shortTest(column: _Column, test: Test) -> Test:
@@ -1870,7 +1883,7 @@ def _shortTest(column: _Column, test: Test) -> Test:
 
 def _rowsThatCount(rows: Rows, options: Options) -> Rows:
     """Return the rows that have a class and some weight, and cut the options down to them."""
-    keep: Iterable[Any] = [row[-1] is not None for row in rows]
+    keep: list[Any] = [row[-1] is not None for row in rows]
     if isinstance(factors := options.get("classWeight"), dict):
         classes = dict.fromkeys(row[-1] for row in rows)
         for label in factors.keys() - classes.keys():
@@ -1884,17 +1897,18 @@ def _rowsThatCount(rows: Rows, options: Options) -> Rows:
         options["weights"] = list(compress(weights, keep))
     if not any(keep):
         raise DTreeError("dataSet: every row lacks a class in the last column, or weighs nothing")
-    return list(compress(rows, keep))
+    return rows if all(keep) else list(compress(rows, keep))
 
 
 def _weigh(rows: Rows, options: Options) -> tuple[Rows, dict[Cell, float]]:
     """Return the rows with their weights, scaled to average 1, and the factor for each class."""
-    factors, given = options.get("classWeight", {}), options.get("weights", repeat(1.0))
+    factors, weights = options.get("classWeight", {}), options.get("weights", [1.0] * len(rows))
     if factors == "balanced":
-        factors = {label: 1 / n for label, n in Counter([row[-1] for row in rows]).items()}
-        factors = {label: len(rows) / len(factors) * share for label, share in factors.items()}
-    weights = [weight * factors.get(row[-1], 1.0) for row, weight in zip(rows, given)]
-    if len(set(weights)) == 1:
+        counts = Counter([row[-1] for row in rows])
+        factors = {label: len(rows) / len(counts) * (1 / n) for label, n in counts.items()}
+    if factors:
+        weights = [weight * factors.get(row[-1], 1.0) for row, weight in zip(rows, weights)]
+    if weights.count(weights[0]) == len(weights):
         return rows, factors
     mean = fsum(weights) / len(rows)
     return [[*row[:-1], Share(row[-1], w / mean)] for row, w in zip(rows, weights)], factors
