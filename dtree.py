@@ -61,7 +61,7 @@ from functools import cache, cached_property, lru_cache, partial
 from html import escape
 from itertools import accumulate, chain, combinations, compress, islice, repeat, takewhile
 from math import ceil, fsum, inf, isfinite, log2, sqrt, ulp
-from operator import gt, is_, itemgetter, le, mul, sub
+from operator import add, gt, is_, itemgetter, le, mul, sub
 from statistics import NormalDist
 from typing import Any, NamedTuple, NoReturn, Optional, TypeVar, Union, cast
 
@@ -129,7 +129,7 @@ def calcShannonEnt(dataSet: DataSet | _Tally) -> float:
     counts = _classCounts(dataSet)
     size, entropy = sum(counts), 0.0
     for count in counts:
-        if count > 0:
+        if count > 0.0:
             p = count / size
             entropy -= p * log2(p)
     return entropy
@@ -143,7 +143,7 @@ def splitDataSet(dataSet: DataSet, axis: int, value: Test) -> Rows:
     >>> len(homeOwners), homeOwners[0]
     (6, [0, 1, 0, 'yes'])
     """
-    rows = _checkRows(dataSet, axis)
+    rows = _checkRows(dataSet, axis, value)
     if type(value) is tuple:  # A test like ('<=', 2.45) keeps its column, to be tested again.
         passes, bound = _comparison(value)
         return [row for row in rows if row[axis] is not None and passes(row[axis], bound)]
@@ -292,25 +292,19 @@ def classify(tree: Tree, labels: Labels, testVec: Row) -> Cell:
     (['有自己的房子', '有工作'], 'yes')
     """
     labels, testVec = _checkQuery(tree, labels, testVec)
-    end = _descend(tree, labels, testVec, [])
-    if isinstance(end, dict):  # A value is missing or has no branch, so the leaves below vote.
-        return _outcome(tree, _walk(tree, labels, testVec)).answer
-    return end
+    try:
+        return _descend(tree, labels, testVec)
+    except (KeyError, TypeError, ValueError):  # A value is missing, new or of the wrong kind.
+        return _outcome(tree, _walk(tree, labels, testVec, _remembered(tree), {})).answer
 
 
-def _descend(tree: Tree, labels: Labels, testVec: Row, steps: list[_Step]) -> Tree:
-    """Follow the row's branches as far as they go: the book's classify. Note down each step."""
+def _descend(tree: Tree, labels: Labels, testVec: Row) -> Cell:
+    """Follow the row's branches down to a leaf: the book's classify."""
     if not isinstance(tree, dict):
         return tree
-    try:
-        [(feature, branches)] = tree.items()
-        test = _findBranch(branches, testVec[labels.index(feature)])
-    except (TypeError, ValueError):
-        _refuseStep(tree, labels, testVec)
-    if test is None:
-        return tree
-    steps.append((feature, branches, test))
-    return _descend(branches[test], labels, testVec, steps)
+    [(feature, branches)] = tree.items()
+    test = _findBranch(branches, testVec[labels.index(feature)])
+    return _descend(branches[test], labels, testVec)
 
 
 def getNumLeafs(tree: Tree) -> int:
@@ -353,9 +347,11 @@ def calcGini(dataSet: DataSet | _Tally) -> float:
     >>> round(calcGini(createDataSet()[0]), 3)
     0.48
     """
-    counts = _classCounts(dataSet)
-    size = sum(counts)
-    return 1 - sum(map(mul, counts, counts)) / (size * size) if size else 0.0
+    size = squares = 0.0
+    for count in _classCounts(dataSet):
+        size += count
+        squares += count * count
+    return 1.0 - squares / (size * size) if size else 0.0
 
 
 def calcGainRatio(dataSet: DataSet, axis: int) -> float:
@@ -477,6 +473,8 @@ def _targets(classList: Sequence[Cell]) -> tuple[Sequence[Cell], Sequence[float]
 def _average(classList: Sequence[Cell]) -> _Summary:
     ys, weights = _targets(classList)
     low, size = min(ys), fsum(weights)
+    if low == max(ys):
+        return _Summary(low + 0.0, size, 0.0, {})
     ys = [y - low for y in ys]  # A large offset would drown the differences.
     mean = fsum(map(mul, ys, weights)) / size
     return _Summary(low + mean, size, fsum([w * (y - mean) ** 2 for y, w in zip(ys, weights)]), {})
@@ -726,23 +724,12 @@ Keys = Optional[set[Cell]]  # those after which minLeaf allows a cut; None for a
 Cut = tuple[Any, Counts, int]  # (the last key moved, the counts on the left, how many were tried)
 
 
-def _bestCut(
-    groups: _Groups, moves: list[Move], known: Counts, rules: _Rules, allowed: Keys, cuts: int = 0
-) -> _Split | None:
-    """Return the cut of greatest gain, among those that follow an allowed key."""
-    if len(known) == 2 and rules.criterion in ("gini", "variance"):
-        key, left, tried = _sweepTwo(moves, known, allowed)
-    else:
-        key, left, tried = _sweep(moves, known, allowed, rules)
-    if not left:
-        return None
-    return _scoreSplit(groups, known, (left, list(map(sub, known, left))), rules, key, cuts + tried)
-
-
 # Most of the time on a numeric table goes here, so Gini and entropy are not worked out afresh
 # at each cut. Both depend on a sum with one term for each class (n * n, or n * log2(n)), and
 # a move changes only its own class's term.
 def _sweep(moves: list[Move], known: Counts, allowed: Keys, rules: _Rules) -> Cut:
+    if len(known) == 2 and rules.criterion in ("gini", "variance"):
+        return _sweepTwo(moves, known, allowed)
     squares, logs = rules.criterion == "gini", rules.criterion in ("gain", "ratio")
     left, size, total = [0.0] * len(known), 0.0, sum(known)
     tie = _TIE * total
@@ -808,7 +795,12 @@ def _bestThreshold(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
     if least > 1 and not rules.isQuinlan:
         cells = sorted([cell for cell in groups.cells(axis) if cell is not None])
         allowed = set(cells[least - 1 : -least]).difference(cells[-least:])
-    return _bestCut(groups, moves, known, rules, allowed, skipped)
+    low, left, tried = _sweep(moves, known, allowed, rules)
+    return (
+        _scoreSplit(groups, known, (left, list(map(sub, known, left))), rules, low, tried + skipped)
+        if left
+        else None
+    )
 
 
 def _quinlansLeast(counts: Counts, rules: _Rules) -> float:
@@ -880,7 +872,8 @@ def _threshold(low: Cell, high: Cell, column: _Column, rules: _Rules) -> Cell:
 
 # ---- CART's subsets ----
 
-_MAX_EXHAUSTIVE = 12  # Up to this many categories, trying all 2,047 subsets is affordable.
+_MAX_EXHAUSTIVE = 12  # Up to this many categories, even a search of all 2,047 subsets is quick.
+Subsets = Iterator[tuple[list[int], Counts]]  # (the numbers of some categories, their counts)
 
 
 def _bestSubset(
@@ -891,63 +884,97 @@ def _bestSubset(
     With two classes or a measurement it is a prefix of the values in order of share (Breiman),
     unless minLeaf rules that one out.
     """
-    values, least = sorted(parts, key=rules.columns[axis].values.__getitem__), rules.minLeaf
-    sizes = _rowsOf(groups, axis, values) if least > 1 else [least]
-    isFree, allowed = min(sizes) >= least, None
-    bundles: Sequence[Row] = list(zip(values))
-    counts = list(map(parts.__getitem__, values))
-    if isFree and len(known) > 2 and len(values) > 4:
-        bundles = _bundleAlike(values, counts) or bundles
-        counts = [_addUp(map(parts.__getitem__, bundle)) for bundle in bundles]
-    isOrdered = len(bundles) > _MAX_EXHAUSTIVE or (isFree and len(known) == 2)
-    tour = _prefixes(counts, known) if isOrdered else _everySubset(len(bundles))
-    if not isFree:
-        rows = enumerate(accumulate([sizes[i] if i >= 0 else -sizes[~i] for i in tour]))
-        allowed = {step for step, left in rows if least <= left <= sum(sizes) - least}
-    if split := _bestCut(groups, _tourMoves(tour, counts), known, rules, allowed):
-        members: set[Cell] = set()
-        for i in tour[: split.cut + 1]:
-            members.symmetric_difference_update(bundles[i if i >= 0 else ~i])
-        return _Split(split.score, split.gain, split.parts, members)
-    return None
+    values = sorted(parts, key=rules.columns[axis].values.__getitem__)
+    rows = _rowsOf(groups, axis, values) if rules.minLeaf > 1 else []
+    rows = rows if rows and min(rows) < rules.minLeaf else []  # They matter only if it may bind.
+    bundles, counts, best = [[value] for value in values], [parts[v] for v in values], None
+    if len(known) > 2 and len(values) > 4 and not rows:
+        bundles, counts = _bundleAlike(values, counts) or (bundles, counts)
+    isOrdered = len(bundles) > _MAX_EXHAUSTIVE or (len(known) == 2 and not rows)
+    for subset, left in (_prefixes if isOrdered else _searchSubsets)(counts, known, rows, rules):
+        sides, members = (left, [*map(sub, known, left)]), {v for i in subset for v in bundles[i]}
+        split = _scoreSplit(groups, known, sides, rules, members)
+        best = best if best and split.score <= best.score + _TIE else split
+    return best
 
 
-def _tourMoves(tour: list[int], counts: list[Counts]) -> list[Move]:
-    """Return the moves of a tour, in which i takes that category left and ~i takes it back."""
-    if min(tour) >= 0:  # Each category moves once, so there is nothing to prepare.
-        return [(step, k, n) for step, i in enumerate(tour) for k, n in enumerate(counts[i])]
-    steps = [[(k, n) for k, n in enumerate(part) if n] for part in counts]
-    steps += [[(k, -n) for k, n in step] for step in reversed(steps)]
-    return [(step, k, n) for step, i in enumerate(tour) for k, n in steps[i]]
-
-
-def _bundleAlike(values: list[Cell], counts: list[Counts]) -> Rows | None:
+def _bundleAlike(values: list[Cell], counts: list[Counts]) -> tuple[Rows, list[Counts]] | None:
     """Bundle the values that have the same mix of classes: the best subset never parts them."""
-    bundles = defaultdict(list)
+    bundles, totals = defaultdict(list), dict[Counts, Counts]()
     for value, part in zip(values, counts):
         size = sum(part)
-        bundles[tuple([n / size for n in part])].append(value)
-    return list(bundles.values()) if len(bundles) > 1 else None
+        bundles[mix := tuple([n / size for n in part])].append(value)
+        totals[mix] = list(map(add, totals[mix], part)) if mix in totals else part
+    return (list(bundles.values()), list(totals.values())) if len(bundles) > 1 else None
 
 
-@cache
-def _everySubset(size: int) -> list[int]:
-    """Return a tour of every division that moves one category at a time: a Gray code."""
-    tour: list[int] = []
-    for i in range(size - 1):
-        tour += [i, *[~step for step in reversed(tour)]]
-    return [*tour, size - 1]
+def _merit(criterion: str, known: Counts, part: Counts) -> float:
+    """Return what one side adds to a split's score. Parts never add more together than apart."""
+    size = sum(part) or inf
+    if criterion == "gain":
+        return sum([n * log2(n / size) for n in part if 0.0 < n < size])
+    if criterion == "twoing":
+        share = sum(part) / sum(known)
+        return sum([abs(n - share * whole) for n, whole in zip(part, known)]) ** 2 / size
+    return sum(map(mul, part, part)) / size
 
 
-def _prefixes(parts: list[Counts], known: Counts) -> list[int]:
-    """Return a tour that takes the categories left in order of their share of the largest class.
+def _searchSubsets(parts: list[Counts], known: Counts, rows: list[int], rules: _Rules) -> Subsets:
+    """Yield the best subset, by branch and bound.
 
-    With more than two classes it takes them back along the direction in which their shares
-    differ most: the principal component, by power iteration.
+    The categories are placed left or right one by one, the most telling first. A start is given
+    up if it cannot catch up even with the merit that the rest have alone.
+    """
+    merit, tie = partial(_merit, rules.criterion, known), _TIE * sum(known)
+    # A start is (how many are left to place, a bit for each on the left, the sides and merits).
+    rests = [list(map(sub, known, part)) for part in parts]
+    stack = [(0, 1 << i, a, b, merit(a), merit(b)) for i, (a, b) in enumerate(zip(parts, rests))]
+    *others, first = sorted(stack, key=lambda single: single[4] + single[5])
+    hopes = list(accumulate([single[4] for single in others], initial=tie))
+    if len(parts) > 3:  # Otherwise one against the rest is all there is.
+        stack.insert(0, (len(others), first[1], first[2], [0.0] * len(known), first[4], 0.0))
+    most, found, every = -inf, [], 2 ** len(parts) - 1
+    while stack:
+        todo, bits, left, right, a, b = stack.pop()
+        if a + b + hopes[todo] < most:
+            continue
+        if todo:
+            _, bit, part, *_ = others[todo - 1]
+            toLeft, toRight = list(map(add, left, part)), list(map(add, right, part))
+            stack.append((todo - 1, bits, left, toRight, a, merit(toRight)))
+            stack.append((todo - 1, bits | bit, toLeft, right, merit(toLeft), b))
+        elif bits != every and (not rows or _fitsMinLeaf(bits, rows, rules.minLeaf)):
+            most = max(most, a + b)
+            found.append((bits, left, a + b) if bits & 1 else (every - bits, right, a + b))
+    for bits, left, _ in sorted([each for each in found if each[2] >= most - tie])[:1]:
+        yield [i for i in range(len(parts)) if bits >> i & 1], left
+
+
+def _fitsMinLeaf(bits: int, rows: list[int], least: int) -> bool:
+    return least <= sum([n for i, n in enumerate(rows) if bits >> i & 1]) <= sum(rows) - least
+
+
+def _prefixes(parts: list[Counts], known: Counts, rows: list[int], rules: _Rules) -> Subsets:
+    """Yield the best prefix of each of a few orders of the categories."""
+    for positions in _positions(parts, known):
+        order, allowed = sorted(range(len(parts)), key=positions.__getitem__), None
+        if rows:
+            most, taken = sum(rows) - rules.minLeaf, accumulate(map(rows.__getitem__, order))
+            allowed = {i for i, n in zip(order, taken) if rules.minLeaf <= n <= most}
+        moves = [(i, k, n) for i in order for k, n in enumerate(parts[i]) if n]
+        last, left, _ = _sweep(moves, known, allowed, rules)
+        if left:
+            yield order[: order.index(last) + 1], left
+
+
+def _positions(parts: list[Counts], known: Counts) -> Iterator[list[float]]:
+    """Yield ways to line the categories up: first by their share of the largest class.
+
+    With more than two classes, also along the direction in which their shares differ most: the
+    principal component, by power iteration.
     """
     largest, sizes, total = known.index(max(known)), list(map(sum, parts)), sum(known)
-    positions = [part[largest] / size for part, size in zip(parts, sizes)]
-    tour = sorted(range(len(parts)), key=positions.__getitem__)
+    yield [part[largest] / size for part, size in zip(parts, sizes)]
     if len(known) > 2:
         shares = [[a / n - b / total for a, b in zip(part, known)] for part, n in zip(parts, sizes)]
         byClass = list(zip(*shares))
@@ -956,8 +983,7 @@ def _prefixes(parts: list[Counts], known: Counts) -> list[int]:
             weighted = list(map(mul, positions, sizes))
             direction = [fsum(map(mul, weighted, xs)) / total for xs in byClass]
             positions = [fsum(map(mul, direction, share)) for share in shares]
-        tour += [~i for i in sorted(range(len(parts)), key=positions.__getitem__)]
-    return tour
+        yield positions
 
 
 # ---- Dividing the rows, and missing values ----
@@ -970,20 +996,22 @@ def _testsFor(
     dataSet: DataSet, axis: int, rules: _Rules, split: _Split | None = None
 ) -> list[Test]:
     """Return the keys of a feature's branches: its values, or the two sides of its best split."""
-    column, values = rules.columns[axis], {row[axis] for row in dataSet} - {None}
+    column, cells = rules.columns[axis], [row[axis] for row in dataSet]
     if not (column.isMeasured or rules.isBinary):
-        return sorted(values, key=column.values.__getitem__)
+        return sorted(set(cells) - {None}, key=column.values.__getitem__)
     split = split or _bestSplit(_Groups(dataSet, rules), axis, rules)
-    return _twoTests(values, split.cut, column, rules) if split else []
+    return _twoTests(cells, split.cut, column, rules) if split else []
 
 
-def _twoTests(values: set[Cell], cut: Any, column: _Column, rules: _Rules) -> list[Test]:
+def _twoTests(cells: Iterable[Cell], cut: Any, column: _Column, rules: _Rules) -> list[Test]:
     if column.isMeasured:
-        threshold = _threshold(cut, min([value for value in values if value > cut]), column, rules)
+        above = min([cell for cell in cells if cell is not None and cell > cut])
+        threshold = _threshold(cut, above, column, rules)
         return [("<=", threshold), (">", threshold)]
-    place, cut = column.values.__getitem__, cut or [next(iter(values))]  # None for two values
-    sides = [tuple(sorted(side, key=place)) for side in (cut, values.difference(cut))]
-    return [("in", side) for side in sorted(sides, key=lambda side: place(side[0]))]
+    values = sorted(set(cells) - {None}, key=column.values.__getitem__)
+    cut = cut or values[:1]  # None for two values
+    sides = [value for value in values if value in cut], [v for v in values if v not in cut]
+    return [("in", tuple(side)) for side in (sides if values[0] in cut else sides[::-1])]
 
 
 def _divide(
@@ -991,8 +1019,8 @@ def _divide(
     rules: _Rules,
 ) -> dict[Test, Rows]:  # fmt: skip
     """Return the rows for each test, with a place for those that lack the value."""
-    dataSet = _Checked(dataSet)
     if type(tests[0]) is tuple:
+        dataSet = _Checked(dataSet)
         subSets = {test: splitDataSet(dataSet, axis, test) for test in tests}
     else:
         piles = _groupBy(dataSet, axis)  # in one pass, however many values there are
@@ -1061,7 +1089,7 @@ def _findSurrogates(
     for axis, agreed, cut, ways in useful[: rules.surrogates]:
         column = rules.columns[axis]
         if column.isMeasured:  # Rows with no side still decide where the midpoint falls.
-            routes = _twoTests({row[axis] for row in dataSet} - {None}, cut, column, rules)
+            routes = _twoTests([row[axis] for row in dataSet], cut, column, rules)
         else:
             routes = [("in", tuple(side)) for side in cut]
         surrogates.append((labels[axis], dict(zip(routes, ways)), agreed / fsum(groups.whole)))
@@ -1101,7 +1129,6 @@ def _mimicByThreshold(groups: _Groups, axis: int, rules: _Rules) -> Mimic:
 # ======================================================================================
 
 _MAX_DEPTH = 200  # Python's own pickle gives up near 250.
-_Step = tuple[Hashable, Any, Test]  # (feature, its branches, the one taken or else None)
 Unseen = list[tuple[Hashable, Cell]]  # (feature, value) for rows that found no branch
 Counted = dict[int, dict[Test, _Summary]]  # what _summaries said of each Branches, by its id
 
@@ -1277,7 +1304,6 @@ _SIGNS: dict[str, Callable[[Cell, Any], bool]] = {  # what passes a test, in tra
 
 def _comparison(test: Test) -> tuple[Callable[[Cell, Any], bool], Any]:
     """Return a test's sign and bound, made ready for many rows."""
-    _checkTests("value", [test])
     sign, bound = test
     if type(bound) is str:
         return lambda value, time: _SIGNS[sign](_asTime(value), time), _asTime(bound)
@@ -1365,45 +1391,40 @@ def _checkUnseen(tree: Tree, labels: Labels, row: Row, about: _About | None) -> 
 # ---- A whole row ----
 
 
-# A row walks one leg, unless a missing value sends it several ways. A leg is (how much of the row
-# comes this way, its steps, the training rows where it ends or None where it forks).
-_Leg = tuple[float, list[_Step], Optional[_Summary]]
+# (how much of the row takes it, the feature, its branches, the one taken if there is one, and
+# the training rows there if the walk ends)
+_Step = tuple[float, Hashable, Any, Test, Optional[_Summary]]
+_End = tuple[float, _Summary]  # the first and last of those
 
 
 def _walk(
-    tree: Tree,
-    labels: Labels,
-    row: Row,
-    about: _About | None = None,
-    counted: Counted | None = None,
-) -> list[_Leg]:
-    """Return each leg of a row's walk, from the top down."""
-    about, counted = about or _remembered(tree), {} if counted is None else counted
-    legs: list[_Leg] = []
-
-    def follow(subtree: Tree, share: float, steps: list[_Step]) -> None:
-        stop = _descend(subtree, labels, row, steps)
-        if isinstance(stop, dict):
-            [(feature, branches)], test = stop.items(), None
-        else:
-            feature, branches, test = steps[-1] if steps else (None, {}, ())
-        if (summaries := counted.get(id(branches))) is None:
-            summaries = counted[id(branches)] = _summaries(branches)
-        if test is not None:
-            legs.append((share, steps, summaries.get(test) or _voteOfLeaves(stop)))
-        elif (value := _plain(row[labels.index(feature)])) is None:
-            legs.append((share, steps, None))
-            for test, part in _waysWithout(branches, summaries, labels, row):
-                follow(branches[test], share * part, [(feature, branches, test)])
-        elif (test := _findTwin(branches, value, about)) is not None:
-            follow(branches[test], share, [*steps, (feature, branches, test)])
-        else:
-            _checkUnseen(stop, labels, row, about)
-            steps.append((feature, branches, None))
-            legs.append((share, steps, branches.total if summaries else _voteOfLeaves(stop)))
-
-    follow(tree, 1.0, [])
-    return legs
+    tree: Tree, labels: Labels, row: Row, about: _About | None, counted: Counted, share: float = 1.0
+) -> list[_Step]:
+    """Return a row's steps from the top down. A missing value may send it several ways."""
+    if not isinstance(tree, dict):
+        return []
+    try:
+        [(feature, branches)] = tree.items()
+        test = _findBranch(branches, value := row[labels.index(feature)])
+    except (TypeError, ValueError):
+        _refuseStep(tree, labels, row)
+    if (summaries := counted.get(id(branches))) is None:
+        summaries = counted[id(branches)] = _summaries(branches)
+    if test is None and _plain(value) is None:
+        ways = _waysWithout(branches, summaries, labels, row)
+    elif test is not None or (test := _findTwin(branches, value, about)) is not None:
+        ways = [(test, 1.0)]
+    else:
+        _checkUnseen(tree, labels, row, about)
+        end = branches.total if summaries else _voteOfLeaves(tree)
+        return [(share, feature, branches, None, end)]
+    steps: list[_Step] = []
+    for test, part in ways:
+        below, part = branches[test], share * part
+        end = None if isinstance(below, dict) else summaries.get(test) or _voteOfLeaves(below)
+        steps.append((part, feature, branches, test, end))
+        steps += () if end else _walk(below, labels, row, about, counted, part)
+    return steps
 
 
 def _waysWithout(
@@ -1427,22 +1448,21 @@ def _voteOfLeaves(tree: Tree) -> _Summary:
     return _Summary(majorityCnt(leaves), len(leaves), 0.0, _countClasses(leaves))
 
 
-def _outcome(tree: Tree, legs: list[_Leg]) -> _Summary:
+def _outcome(tree: Tree, steps: Sequence[_Step | _End]) -> _Summary:
     """Return the training rows where a walk ends, mixed by its shares if it ends in several."""
-    ends = [(share, end) for share, _, end in legs if end]
-    if len(ends) == 1:
-        return ends[0][1]
+    ends = [(step[0], step[-1]) for step in steps if step[-1]]
+    if len(ends) < 2:
+        return ends[0][1] if ends else _voteOfLeaves(tree)
     root = getattr(_top(tree)[1], "total", None)
     votes = dict.fromkeys(root.counts if root else (), 0.0)  # The table's order settles a tie.
-    for share, end in ends:
-        for label, count in (end.counts or {end.answer: end.size}).items():
-            votes[label] = votes.get(label, 0.0) + share * count / end.size
+    for share, (answer, size, _, counts) in ends:
+        for label, count in (counts or {answer: size}).items():
+            votes[label] = votes.get(label, 0.0) + share * count / size
     return _Summary(majorityCnt([Share(*vote) for vote in votes.items()]), 1.0, 0.0, votes)
 
 
-def _hasCounts(legs: list[_Leg]) -> bool:
-    steps = [step for _, steps, _ in legs for step in steps]
-    return bool(steps) and all(_summaries(branches) for _, branches, _ in steps)
+def _hasCounts(steps: list[_Step]) -> bool:
+    return bool(steps) and all(_summaries(branches) for _, _, branches, _, _ in steps)
 
 
 def classifyProba(tree: Tree, labels: Labels, testVec: Row) -> dict[Cell, float]:
@@ -1452,10 +1472,10 @@ def classifyProba(tree: Tree, labels: Labels, testVec: Row) -> dict[Cell, float]
     >>> classifyProba(createTree(dataSet, labels), labels, [0, None, 0, 0])
     {'no': 0.6666666666666666, 'yes': 0.3333333333333333}
     """
-    legs = _walk(tree, *_checkQuery(tree, labels, testVec))
-    if not _hasCounts(legs):
+    steps = _walk(tree, *_checkQuery(tree, labels, testVec), _remembered(tree), {})
+    if not _hasCounts(steps):
         raise DTreeError("no probabilities: a lone leaf or a dict made by hand has no counts")
-    end, classes = _outcome(tree, legs), _top(tree)[1].total.counts
+    end, classes = _outcome(tree, steps), _top(tree)[1].total.counts
     if not classes:
         raise DTreeError("no probabilities: a regression tree has no classes")
     return {label: end.probability(label) for label in classes | end.counts}
@@ -1486,26 +1506,23 @@ def _outcomes(
     if not _top(tree)[1]:
         summary = about.summary if about else None
         return [summary._replace(answer=tree) if summary else _voteOfLeaves(tree)] * len(rows)
-    counted, ends = Counted(), list[_Summary]()
+    about, counted, outcomes = about or _remembered(tree), Counted(), list[_Summary]()
     root = _index(tree, _places(labels), counted)
     for row in rows:
-        node = root
         try:
-            while type(node) is tuple:
-                axis, ways = node
-                node = ways[_findBranch(ways, row[axis])]
+            ends = _lookUp(root, row, 1.0, [])
+            outcomes.append(ends[0][1] if len(ends) == 1 else _outcome(tree, ends))
         except (KeyError, TypeError, ValueError):  # The walk knows what to do, or what is wrong.
-            legs = _within(f"row {len(ends) + 1}", _walk, tree, labels, row, about, counted)
-            node = _outcome(tree, legs)
+            steps = _within(f"row {len(outcomes) + 1}", _walk, tree, labels, row, about, counted)
+            outcomes.append(_outcome(tree, steps))
             if unseen is not None:
-                stuck = [steps[-1][0] for _, steps, end in legs if end and steps[-1][2] is None]
+                stuck = [feature for _, feature, _, test, _ in steps if test is None]
                 unseen += [(feature, row[labels.index(feature)]) for feature in stuck[:1]]
-        ends.append(node)
-    return ends
+    return outcomes
 
 
 def _index(tree: Tree, axes: dict[Hashable, int], counted: Counted) -> Any:
-    """Return the tree as (column, {test or value: subtree}), so that no step has to search."""
+    """Return the tree with column numbers and a key for each value, so that no step searches."""
     feature, branches = _top(tree)
     ways, summaries = {}, counted.setdefault(id(branches), _summaries(branches))
     for test, subtree in branches.items():
@@ -1513,10 +1530,28 @@ def _index(tree: Tree, axes: dict[Hashable, int], counted: Counted) -> Any:
             ways[test] = _index(subtree, axes, counted)
         else:
             ways[test] = summaries.get(test) or _voteOfLeaves(subtree)
+    isFixed = not (summaries and branches.surrogates)  # Rows that lack the value all go alike.
+    shares = _waysWithout(branches, summaries, (), ()) if isFixed else []
+    forks = [(ways[test], part) for test, part in shares]
     for test in reversed(branches):  # The first subset to hold a value wins it.
         if type(test) is tuple and test[0] == "in":
             ways.update(dict.fromkeys(test[1], ways.pop(test)))
-    return axes.get(feature), ways
+    return axes.get(feature), ways, forks
+
+
+def _lookUp(node: Any, row: Row, share: float, ends: list[_End]) -> list[_End]:
+    """Add the ends of a row's walk down an indexed tree to `ends`, and return that."""
+    while type(node) is tuple:
+        axis, ways, forks = node
+        value = row[axis]
+        test = None if value is None else _findBranch(ways, value)
+        if test is None and forks and (value is None or _plain(value) is None):
+            for below, part in forks:
+                _lookUp(below, row, share * part, ends)
+            return ends
+        node = ways[test]
+    ends.append((share, node))
+    return ends
 
 
 # ======================================================================================
@@ -2074,13 +2109,14 @@ class _Checked(list[Any]):
     """Rows that need no second look."""
 
 
-def _checkRows(dataSet: DataSet, axis: int | None = None) -> Rows:
+def _checkRows(dataSet: DataSet, axis: int | None = None, test: Test = None) -> Rows:
     """Return the data set as equally long lists, which have a column `axis` if that is given."""
     if isinstance(dataSet, _Checked):
         return dataSet
     rows = _checkWidths(_Data(dataSet).rows)
     if rows and axis is not None:
         _checkAxis(axis, len(rows[0]))
+    _checkTests("value", [test] if type(test) is tuple else [])
     return rows
 
 
@@ -2245,6 +2281,7 @@ def _prunePessimistic(tree: Tree, table: _Table, listen: Listener) -> Tree:
 
 # ---- Error-based pruning, as in C4.5 ----
 
+_NORMAL = NormalDist()
 _IN_HAND = 0.1 + _CRUMB  # C4.5 gives the smaller tree this many errors in hand.
 
 
@@ -2267,7 +2304,7 @@ def _upperLimit(confidence: float, n: float, e: float) -> float:
         return atZero + e * (_upperLimit(confidence, n, 1) - atZero)
     if e + 0.5 >= n:
         return max(n, e)
-    f, z = (e + 0.5) / n, NormalDist().inv_cdf(1 - confidence)
+    f, z = (e + 0.5) / n, _NORMAL.inv_cdf(1 - confidence)
     spread = z * sqrt(f * (1 - f) / n + z * z / (4 * n * n))
     return n * (f + z * z / (2 * n) + spread) / (1 + z * z / n)
 
@@ -2365,11 +2402,11 @@ def _heldOutCosts(tree: Tree, table: _Table) -> Costs:
     asLeaf, kept = defaultdict[int, float](float), defaultdict[int, float](float)
     labels, about, counted = table.labels, table.about, Counted()
     for row in table.validation or ():
-        for share, steps, _ in _within("validation", _walk, tree, labels, row, about, counted):
-            for _, branches, test in steps:
-                below = branches.summaries.get(test, branches.total)
-                asLeaf[id(branches)] += share * _loss(branches.total, row[-1])
-                kept[id(branches)] += share * _loss(below, row[-1])
+        steps = _within("validation", _walk, tree, labels, row, about, counted)
+        for share, _, branches, test, _ in steps:
+            below = branches.summaries.get(test, branches.total)
+            asLeaf[id(branches)] += share * _loss(branches.total, row[-1])
+            kept[id(branches)] += share * _loss(below, row[-1])
     return lambda branches: (asLeaf[id(branches)], kept[id(branches)])
 
 
@@ -3198,22 +3235,21 @@ def explainRow(tree: Tree, labels: Labels, testVec: Row) -> str:
       有自己的房子: no training row had 7 here; used the majority, 9 of 15
     """
     labels, row = _checkQuery(tree, labels, testVec)
-    legs = _walk(tree, labels, row)
-    end, depths = _outcome(tree, legs), {id(_top(tree)[1]): 1}
+    steps = _walk(tree, labels, row, _remembered(tree), {})
+    end, depths = _outcome(tree, steps), {id(_top(tree)[1]): 1}
     lines = [_formatAnswer(end)]
-    if end.counts and _hasCounts(legs):
+    if end.counts and _hasCounts(steps):
         shares = [f"{_item(label)} {n / end.size:.1%}" for label, n in _byCount(end) if n]
         lines[0] += f" ({', '.join(shares)})"
-    for leg in legs:
-        for feature, branches, test in leg[1]:
-            depth = depths[id(branches)]
-            lines.append("  " * depth + _explainStep((feature, branches, test), leg, labels, row))
-            depths[id(_top(branches.get(test, ""))[1])] = depth + 1
+    for step in steps:
+        _, _, branches, test, _ = step
+        lines.append("  " * depths[id(branches)] + _explainStep(step, labels, row))
+        depths[id(_top(branches.get(test, ""))[1])] = depths[id(branches)] + 1
     return "\n".join(lines if lines[1:] else [*lines, "  the tree is a single leaf"])
 
 
-def _explainStep(step: _Step, leg: _Leg, labels: Labels, row: Row) -> str:
-    (feature, branches, test), (share, _, end) = step, leg
+def _explainStep(step: _Step, labels: Labels, row: Row) -> str:
+    share, feature, branches, test, end = step
     name, summaries = _text(feature), _summaries(branches)
     value = _plain(row[labels.index(feature)])
     if test is None and end:
