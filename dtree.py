@@ -537,6 +537,11 @@ class _Groups:
         pure = 1.0 if rules.criterion == "ratio" else self.before  # the score of pure branches
         self.perfectScore = inf if rules.isQuinlan else pure - _TIE
         self.blank = ([0.0] * len(self.classes)).copy
+        if rules.regression and 2 < len(dataSet) < 9 and None not in chain(*self.columns):
+            # No feature beats the target itself, and among so few rows one soon equals it.
+            _, left, _ = _sweepTwo(sorted(zip(self.ks, self.ks, self.weights)), self.whole, None)
+            sides = left, list(map(sub, self.whole, left))
+            self.perfectScore = _scoreSplit(self, self.whole, sides, rules).score - _TIE
 
     def sortClasses(self, dataSet: DataSet, rules: _Rules) -> DataSet:
         piles, others = _groupBy(dataSet, -1), []
@@ -796,11 +801,8 @@ def _bestThreshold(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
         cells = sorted([cell for cell in groups.cells(axis) if cell is not None])
         allowed = set(cells[least - 1 : -least]).difference(cells[-least:])
     low, left, tried = _sweep(moves, known, allowed, rules)
-    return (
-        _scoreSplit(groups, known, (left, list(map(sub, known, left))), rules, low, tried + skipped)
-        if left
-        else None
-    )
+    sides = left, list(map(sub, known, left))
+    return _scoreSplit(groups, known, sides, rules, low, tried + skipped) if left else None
 
 
 def _quinlansLeast(counts: Counts, rules: _Rules) -> float:
@@ -810,39 +812,51 @@ def _quinlansLeast(counts: Counts, rules: _Rules) -> float:
 
 def _sortedMoves(groups: _Groups, axis: int, rules: _Rules) -> tuple[list[Move], Counts, int]:
     """Return the rows that have a value as sorted moves, their counts, and any cuts skipped."""
-    column, known, skipped = rules.columns[axis], groups.whole, 0
+    column, known, inner = rules.columns[axis], groups.whole, []
     moves = list(zip(groups.columns[axis], groups.ks, groups.weights))
     for k, weight, columns in groups.crowds:
         cells = columns[axis]
-        isLargest = columns is groups.crowds[-1][2]
-        if isLargest and 3 * len(moves) < min(len(cells), len(column.values) - _CROWD):
+        if columns is groups.crowds[-1][2]:  # The largest crowd moves in runs.
             least = _quinlansLeast(known, rules) / weight if rules.isQuinlan else rules.minLeaf
-            counts = _runs(cells, moves, int(least) + 2, column.hasGaps)
-            skipped = len(set(cells)) - len(counts) if rules.isQuinlan else 0
-        elif len(column.values) < 2 * len(cells):  # Rows that are alike move together.
-            counts = _countCells(cells)
-        else:
+            cells, inner = _trim(cells, least, column.hasGaps)
+        if len(column.values) < len(cells):  # Rows that are alike move together.
+            moves += [(value, k, weight * rows) for value, rows in _countCells(cells).items()]
+        elif cells:
             moves += zip(cells, repeat(k), repeat(weight))
-            continue
-        moves += [(value, k, weight * rows) for value, rows in counts.items()]
     if column.hasGaps and (unknown := [move for move in moves if move[0] is None]):
         known = list(map(sub, known, _countMoves(groups, unknown, rules)[None]))
         moves = [move for move in moves if move[0] is not None]
     moves.sort(key=_KEY)
-    return moves, known, skipped
+    merged = _mergeRuns(moves, inner, k, weight) if inner else moves
+    return merged, known, len(set(inner)) + len(moves) - len(merged) if rules.isQuinlan else 0
 
 
-def _runs(cells: Row, others: list[Move], margin: int, hasGaps: bool) -> dict[Cell, int]:
-    """Return {highest value: rows} for each run of one class between the values of other rows.
-
-    The best cut is never inside a run (Fayyad and Irani), unless minLeaf bars one at its end.
-    """
+def _trim(cells: Row, least: float, hasGaps: bool) -> tuple[Row, list[Cell]]:
+    """Return the missing cells with the `least` lowest and highest, and then the rest in order."""
     ordered = sorted([cell for cell in cells if cell is not None] if hasGaps else cells)
-    marks = {*map(_KEY, others), *ordered[:margin], *ordered[-margin:]} - {None}
-    ends = {*map(bisect_left, repeat(ordered), marks), *map(bisect_right, repeat(ordered), marks)}
-    bounds = sorted(ends)
-    runs = {ordered[end - 1]: end - start for start, end in zip(bounds, bounds[1:])}
-    return runs if len(ordered) == len(cells) else {**runs, None: len(cells) - len(ordered)}
+    low = ceil(min(least, len(ordered)))
+    high = max(low, len(ordered) - low)
+    return [None] * (len(cells) - len(ordered)) + ordered[:low] + ordered[high:], ordered[low:high]
+
+
+def _mergeRuns(moves: list[Move], cells: list[Cell], k: int, weight: float) -> list[Move]:
+    """Merge the sorted cells of one class into the moves, with one move for each run of them.
+
+    The best cut is never inside a run (Fayyad and Irani), except where minLeaf just allows one.
+    """
+    merged, start, end = [], 0, len(cells)
+    for move in moves:
+        value = move[0]
+        if start < end and cells[start] <= value:
+            below = bisect_left(cells, value, start)
+            if below > start:
+                merged.append((cells[below - 1], k, weight * (below - start)))
+            start = below
+            if below < end and cells[below] == value:
+                start = bisect_right(cells, value, below)
+                merged.append((value, k, weight * (start - below)))
+        merged.append(move)
+    return merged if start == end else [*merged, (cells[-1], k, weight * (end - start))]
 
 
 _DECIMALS = Context(prec=40)  # In binary, halfway from 0.198 to 0.211 is 0.20450000000000002.
@@ -1078,7 +1092,7 @@ def _findSurrogates(
         for side, test in enumerate(tests)
         for row in splitDataSet(dataSet, best, test)
     ]
-    rules = rules._replace(regression=False, classes={0: 0, 1: 1})
+    rules = rules._replace(regression=False, classes={0: 0, 1: 1}, minLeaf=2)
     groups, useful = _Groups(sided, rules), []
     for axis, column in enumerate(rules.columns):
         mimic = _mimicByThreshold if column.isMeasured else _mimicBySubset
