@@ -2404,6 +2404,13 @@ def _holdOut(table: _Table, listen: Listener) -> _Table:
     return _splitOff(table, fold)
 
 
+@_collectorPaused()
+def _growFold(fold: _Table, listen: Listener) -> tuple[Tree, _Summary]:
+    """Grow and prune as createTree does, but leave the surrogates until a row needs one."""
+    tree, root = _grow(_inTieOrder(fold.dataSet, fold.rules), fold.labels, fold.rules, listen)
+    return _prune(tree, fold, listen), root
+
+
 def _loss(summary: _Summary, cell: Cell) -> float:
     """Return what a leaf's answer costs on one row: an error, or the squared error."""
     actual, weight = _unpack(cell)
@@ -2466,9 +2473,7 @@ def _errorsByAlpha(alphas: list[float], table: _Table, listen: Listener) -> list
     atRoot, savings = 0.0, [0.0] * (len(alphas) + 1)  # [k]: by splits that outlive just k alphas
     table = table._replace(rules=table.rules._replace(prune="none"))
     for numbers in _folds(table, min(10, len(table.dataSet))):
-        fold = _splitOff(table, numbers)
-        tree, root = _grow(_inTieOrder(fold.dataSet, fold.rules), fold.labels, fold.rules, listen)
-        tree = _prune(tree, fold, listen)
+        tree, root = _growFold(fold := _splitOff(table, numbers), listen)
         atRoot += fsum([_loss(root, row[-1]) for row in fold.validation or ()])
         costs = _heldOutCosts(tree, fold)
         for alpha, branches in _criticalAlphas(tree):
@@ -2653,10 +2658,10 @@ def _crossValidate(
     rows, labels, trials, sizes = table.rows, table.labels, [], []
     for numbers, held in islice(_folds(table, folds), used):
         training, tested = [rows[n] for n in numbers], [rows[n] for n in held]
-        tree = createTree(training, labels, listen=listen, **_foldOptions(table, numbers))
+        fold = _checkTable(training, labels, _foldOptions(table, numbers))
+        tree, _ = _growFold(_holdOut(fold, listen), listen)
         ends = _outcomes(tree, labels, tested, table.about)
-        guess = _summaryOf(training, table.rules).answer
-        trials.append(_Trial([row[-1] for row in tested], ends, guess))
+        trials.append(_Trial([row[-1] for row in tested], ends, fold.about.guess))
         sizes.append((getNumLeafs(tree), getTreeDepth(tree)))
     leaves, depth = (sum(each) / len(sizes) for each in zip(*sizes))
     return Scores(_score(table.about, trials), leaves=leaves, depth=depth)
@@ -3481,6 +3486,7 @@ _MAX_LINES, _MAX_LINE = 5_000_000, 1_000_000
 Columns = Union[str, int, Iterable[Union[str, int]]]  # each a name, or a number from 1
 
 
+@_collectorPaused()
 def loadDataSet(
     filename: str | os.PathLike[str],
     *,
@@ -3531,6 +3537,7 @@ def loadDataSet(
     labels = _Labels(field.name for field in features)
     reading = _Reading(sheet.marks, sheet.decimal or sheet.assumed, sheet.keepCase, sheet.forms)
     labels.source = _Source(last.name, [field.name for field in sheet.fields], reading, sheet.notes)
+    sheet.fields.clear()  # They point back at the sheet, which would keep all the text alive.
     return list(map(list, zip(*columns))), labels
 
 
