@@ -393,8 +393,8 @@ def _impurityFor(criterion: str) -> Impurity:
 @contextmanager
 def _collectorPaused() -> Iterator[None]:
     """Rows form no cycles, yet Python's search for them takes a third of a large table's time."""
-    wasOn = gc.isenabled()
-    gc.disable()
+    if wasOn := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
@@ -540,8 +540,8 @@ class _Groups:
         if rules.regression and 2 < len(dataSet) < 9 and None not in chain(*self.columns):
             # No feature beats the target itself, and among so few rows one soon equals it.
             _, left, _ = _sweepTwo(sorted(zip(self.ks, self.ks, self.weights)), self.whole, None)
-            sides = left, list(map(sub, self.whole, left))
-            self.perfectScore = _scoreSplit(self, self.whole, sides, rules).score - _TIE
+            if left:
+                self.perfectScore = _scoreCut(self, self.whole, left, rules).score - _TIE
 
     def sortClasses(self, dataSet: DataSet, rules: _Rules) -> DataSet:
         piles, others = _groupBy(dataSet, -1), []
@@ -694,6 +694,12 @@ def _scoreSplit(
     return _Split(score, gain, parts, cut)
 
 
+def _scoreCut(
+    groups: _Groups, known: Counts, left: Counts, rules: _Rules, cut: Any = None, cuts: int = 1
+) -> _Split:
+    return _scoreSplit(groups, known, (left, list(map(sub, known, left))), rules, cut, cuts)
+
+
 def _splitInfo(groups: _Groups, parts: Parts) -> float:
     """Return the entropy of the branch sizes. Rows without the value count as one more."""
     sizes = list(map(sum, parts))
@@ -801,8 +807,7 @@ def _bestThreshold(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
         cells = sorted([cell for cell in groups.cells(axis) if cell is not None])
         allowed = set(cells[least - 1 : -least]).difference(cells[-least:])
     low, left, tried = _sweep(moves, known, allowed, rules)
-    sides = left, list(map(sub, known, left))
-    return _scoreSplit(groups, known, sides, rules, low, tried + skipped) if left else None
+    return _scoreCut(groups, known, left, rules, low, tried + skipped) if left else None
 
 
 def _quinlansLeast(counts: Counts, rules: _Rules) -> float:
@@ -906,8 +911,7 @@ def _bestSubset(
         bundles, counts = _bundleAlike(values, counts) or (bundles, counts)
     isOrdered = len(bundles) > _MAX_EXHAUSTIVE or (len(known) == 2 and not rows)
     for subset, left in (_prefixes if isOrdered else _searchSubsets)(counts, known, rows, rules):
-        sides, members = (left, [*map(sub, known, left)]), {v for i in subset for v in bundles[i]}
-        split = _scoreSplit(groups, known, sides, rules, members)
+        split = _scoreCut(groups, known, left, rules, {v for i in subset for v in bundles[i]})
         best = best if best and split.score <= best.score + _TIE else split
     return best
 
@@ -957,7 +961,7 @@ def _searchSubsets(parts: list[Counts], known: Counts, rows: list[int], rules: _
             toLeft, toRight = list(map(add, left, part)), list(map(add, right, part))
             stack.append((todo - 1, bits, left, toRight, a, merit(toRight)))
             stack.append((todo - 1, bits | bit, toLeft, right, merit(toLeft), b))
-        elif bits != every and (not rows or _fitsMinLeaf(bits, rows, rules.minLeaf)):
+        elif sum(left) > tie < sum(right) and (not rows or _fitsMinLeaf(bits, rows, rules.minLeaf)):
             most = max(most, a + b)
             found.append((bits, left, a + b) if bits & 1 else (every - bits, right, a + b))
     for bits, left, _ in sorted([each for each in found if each[2] >= most - tie])[:1]:
@@ -1784,6 +1788,7 @@ class _Table(NamedTuple):
 def _checkTable(dataSet: DataSet, labels: Labels, given: Options) -> _Table:
     names, options, data = _checkLabels(labels), _checkOptions(given), _Data(dataSet)
     rows, target = data.labelled(names)
+    _checkSameOrder(dataSet, given.get("weights"))
     if target in data.categorical:
         options.setdefault("regression", options.get("criterion") == "variance")
     declared = data.categorical.intersection(names).difference(options.get("numeric", ()))
@@ -1930,6 +1935,16 @@ def _shortTest(column: _Column, test: Test) -> Test:
 # ---- Weights ----
 
 
+def _checkSameOrder(dataSet: DataSet, weights: object) -> None:
+    """Refuse a Series of weights that its index and its position would pair with different rows."""
+    ours, theirs = (list(x.index) if hasattr(x, "iloc") else [] for x in (dataSet, weights))
+    if ours != theirs and Counter(ours) == Counter(theirs):
+        raise DTreeError(
+            "weights: its index is in another order than the table's; pass weights[frame.index], "
+            "or weights.values to go by position"
+        )
+
+
 def _rowsThatCount(rows: Rows, options: Options) -> Rows:
     """Return the rows that have a class and some weight, and cut the options down to them."""
     keep: list[Any] = [row[-1] is not None for row in rows]
@@ -1960,7 +1975,8 @@ def _weigh(rows: Rows, options: Options) -> tuple[Rows, dict[Cell, float]]:
     if weights.count(weights[0]) == len(weights):
         return rows, factors
     mean = fsum(weights) / len(rows)
-    return [[*row[:-1], Share(row[-1], w / mean)] for row, w in zip(rows, weights)], factors
+    weights = [max(weight / mean, 1e-100) for weight in weights]  # Its square must not be 0.
+    return [[*row[:-1], Share(row[-1], w)] for row, w in zip(rows, weights)], factors
 
 
 # ---- Cells ----
@@ -2149,12 +2165,18 @@ def _checkQuery(tree: Tree, labels: Labels, testVec: Row) -> tuple[Labels, Row]:
         labels = _checkLabels(labels)
     if type(testVec) is not list and type(testVec) is not tuple:
         [testVec] = _Data([testVec]).features(labels, tree)
+    if len(testVec) == 2 and type(last := testVec[1]) not in _PLAIN and _isRow(last):
+        raise DTreeError("expected a row, got a pair that holds one, as iterrows() gives")
     spare = len(testVec) - len(labels)
     if spare == 1 and (about := _remembered(tree)) and len(testVec) == len(about.columns):
         spare += bool(about.classes) and _plain(testVec[-1]) not in (None, *about.classes)
     if spare not in (0, 1):  # That last cell was a feature, in a row of the whole table.
         raise DTreeError(f"expected {len(labels)} values, for {_brief(labels)}; got {len(testVec)}")
     return labels, testVec
+
+
+def _isRow(value: Cell) -> bool:
+    return hasattr(value, "__len__") and not _isValue(_plain(value))
 
 
 def _checkAxis(axis: int, columns: int) -> int:
@@ -2390,7 +2412,7 @@ def _folds(table: _Table, count: int) -> Iterator[tuple[list[int], list[int]]]:
 
 def _splitOff(table: _Table, fold: tuple[list[int], list[int]]) -> _Table:
     training, held = ([table.dataSet[number] for number in numbers] for numbers in fold)
-    return table._replace(dataSet=training, validation=held)
+    return table._replace(rows=[table.rows[n] for n in fold[0]], dataSet=training, validation=held)
 
 
 def _holdOut(table: _Table, listen: Listener) -> _Table:
@@ -3578,7 +3600,7 @@ def _readLines(filename: str | os.PathLike[str], encoding: str | None) -> tuple[
         raise DTreeError(f"{file}, line {line}: a NUL byte; it is binary, or --encoding utf-16")
     if text.count("\n") > _MAX_LINES:
         raise DTreeError(f"{file} is over the limit of {_MAX_LINES:,} lines")
-    lines = text.split("\n")
+    lines = text.replace("\n\ufeff", "\n").split("\n")  # Joined files keep their BOMs.
     if len(longest := max(lines, key=len)) > _MAX_LINE:
         line = lines.index(longest) + 1
         raise DTreeError(f"{file}, line {line}: over the limit of {_MAX_LINE:,} characters")
@@ -3694,10 +3716,17 @@ class _Sheet:
         if keepsEmpty:
             above = numbers[start + header - 1] if start + header else 0
             self.lines = [line for line in every if above < line <= numbers[-1]]
+        if "word" in map(_shape, filter(None, self.top)):  # Joined files repeat their header.
+            self.skip({n for n in self.lines if lines[n - 1] == lines[numbers[start] - 1]})
         blank = [""] * self.width
         body = [row if len(row := every[line]) >= self.width else blank for line in self.lines]
         self.fields = [_Field(self, cells) for cells in islice(zip(*body), self.width)]
         self.name(self.top or [""] * self.width if names is None else _asList(names))
+
+    def skip(self, copies: set[int]) -> None:
+        if 0 < len(copies) < len(self.lines):
+            self.lines = [line for line in self.lines if line not in copies]
+            self.notes.append(f"skipped the header where it recurs, first on line {min(copies)}")
 
     def measure(self, rows: list[list[str]]) -> None:
         """Find how many columns there are, with and without empty ones at the end."""
@@ -3825,6 +3854,8 @@ def _looksLikeHeader(rows: list[list[str]], missing: set[str]) -> bool | None:
 
     Numbers over numbers are names if they are outvoted, or count up as years or pandas' names do.
     """
+    if (others := _withoutCopies(rows)) is not rows:
+        return _looksLikeHeader(others, missing) and (len(rows[0]) > 2 or None)
     votes, numerals, isOdd = 0, [], True
     for first, cells in zip(map(_tidy, rows[0]), zip(*rows)):
         below = {t: n for c, n in Counter(cells[1:]).items() if (t := _tidy(c)) not in missing}
@@ -3849,6 +3880,15 @@ def _looksLikeHeader(rows: list[list[str]], missing: set[str]) -> bool | None:
     if votes > len(numerals) or not numerals:
         return votes >= 0
     return None if votes > 0 and isOdd else False
+
+
+def _withoutCopies(rows: list[list[str]]) -> list[list[str]]:
+    """Drop a few copies of the first row, as in joined files, if no other row has its values."""
+    others = [row for row in rows if row != rows[0]]
+    columns = zip(rows[0], map(set, zip(*others)))
+    areFew = 1 < len(rows) - len(others) <= len(rows) / 5
+    isHeader = areFew and all(first not in cells and len(cells) > 1 for first, cells in columns)
+    return [rows[0], *others] if isHeader else rows
 
 
 def _shape(cell: str) -> str:

@@ -4,6 +4,7 @@ import ast
 import copy
 import csv
 import doctest
+import gc
 import io
 import itertools
 import math
@@ -495,6 +496,54 @@ def test_the_subset_is_the_best_by_brute_force(seed, criterion, classes):
     best = max(merit(criterion, *sides) for sides in splits if min(map(len, sides)) >= least)
     tree = grow(rows, algorithm="CART", criterion=criterion, maxDepth=1, minLeaf=least)
     assert merit(criterion, *partition(tree, rows).values()) == approx(best)
+
+
+@cases("seed", range(6))
+@cases("criterion, classes", [("gini", 3), ("gini", 9), ("gain", 4), ("twoing", 5)])
+def test_the_search_of_twelve_values_gives_up_no_better_subset(seed, criterion, classes):
+    rng = random.Random(seed)
+    rows = [[n % 12, f"k{rng.randrange(classes)}"] for n in range(60)]
+    sides = lambda bits: [[r for r in rows if bits >> r[0] & 1 == s] for s in (0, 1)]  # noqa: E731
+    best = max(merit(criterion, *sides(bits)) for bits in range(1, 2**11))
+    tree = grow(rows, algorithm="CART", criterion=criterion, maxDepth=1, categorical="x")
+    assert merit(criterion, *partition(tree, rows).values()) == approx(best)
+
+
+@seeds
+@cases("missing", [0, 0.3])
+def test_a_few_measurements_get_the_best_split_of_any_feature(seed, missing):
+    rows = randomTable(seed, "nnnnn", rows=4 + seed % 5, classes=0, missing=missing)
+    gains = [0.0] * 5
+    for axis, row in itertools.product(range(5), rows):
+        known = [each for each in rows if None not in (each[axis], row[axis])]
+        sides = [[r for r in known if (r[axis] > row[axis]) == side] for side in (False, True)]
+        if all(sides):
+            gains[axis] = max(gains[axis], round(merit("variance", *sides) * len(known), 6))
+    assert top(grow(rows, maxDepth=1))[0] == "xyzuv"[gains.index(max(gains))]
+
+
+@seeds
+@cases("options", [{"criterion": "gain"}, {"criterion": "twoing"}, {"regression": True}])
+def test_weights_too_small_to_count_do_not_upset_the_other_rows(seed, options):
+    rows = randomTable(seed, "ccnn", rows=12, classes=0 if "regression" in options else 4, values=6)
+    tree = grow(rows, algorithm="CART", weights=[1e100] * 6 + [1e-300, 1e80] * 3, **options)
+    assert classifyAll(tree, list("xyzu"), rows[:6]) == approx([row[-1] for row in rows[:6]])
+
+
+@cases("algorithm", ALGORITHMS)
+@cases("isOn", [True, False])
+def test_growing_leaves_the_collector_as_it_was_and_nothing_for_it(algorithm, isOn):
+    rows = randomTable(0, rows=300, classes=4, values=7, missing=0.1)
+    gc.collect()
+    (gc.enable if isOn else gc.disable)()
+    try:
+        grow(rows, algorithm=algorithm, prune="reduced-error")
+        data("vote.csv")
+        with pytest.raises(DTreeError):
+            grow(rows, maxDepth=-1)
+        assert gc.isenabled() == isOn and gc.collect() < 100
+    finally:
+        gc.enable()
 
 
 def test_many_categories_are_ordered_so_that_like_ones_stay_together():
@@ -1121,6 +1170,25 @@ def test_numpys_records_and_times_are_made_plain():
     assert classify(grow(WEEKS), ["x"], records[-1]) == "high"
 
 
+def test_weights_in_another_order_than_their_frame_are_refused():
+    pandas = pytest.importorskip("pandas")
+    frame, weights = frameOf(pandas, table("a,y / a,n"), "xt"), pandas.Series([1, 9])
+    assert createTree(frame, ["x"], weights=weights) == "n"
+    assert createTree(frame[::-1], ["x"], weights=weights[frame[::-1].index]) == "n"
+    with pytest.raises(DTreeError, match="another order"):
+        createTree(frame[::-1], ["x"], weights=weights)
+
+
+def test_numbered_rows_are_not_read_as_a_feature_and_a_class():
+    rows = table("10,y / 20,n")
+    with pytest.raises(DTreeError, match="a pair"):
+        classifyAll(grow(rows), ["x"], enumerate(rows))
+    with pytest.raises(DTreeError, match="a pair"):
+        classifyAll(
+            grow(rows), ["x"], frameOf(pytest.importorskip("pandas"), rows, "xt").iterrows()
+        )
+
+
 # ---- 5. Pruning ----
 
 
@@ -1600,8 +1668,8 @@ def test_a_file_in_format_1_still_opens_whole(write):
         grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 3})))
 
 
-@cases("name", ["format-1.tree", "format-1.pickle"])
-def test_a_tree_stored_or_pickled_by_version_1_opens_whole(name):
+@cases("name", ["format-1.tree", "format-1.pickle", "format-2.tree", "format-2.pickle"])
+def test_a_tree_stored_or_pickled_by_an_earlier_release_opens_whole(name):
     tree, (rows, labels) = grabTree(ROOT / ".ci/fixtures" / name), data("watermelon-numeric.txt")
     fresh = createTree(rows, labels, algorithm="CART", maxDepth=2, surrogates=2)
     assert tree == fresh and formatTree(tree) == formatTree(fresh)
@@ -1989,6 +2057,19 @@ def test_a_column_is_numbers_only_if_every_cell_is_one(cells, values, write):
 def test_an_ambiguous_or_broken_table_gets_a_message_that_names_the_cause(content, message, write):
     with pytest.raises(DTreeError, match=message):
         loadDataSet(write(content))
+
+
+@cases("name", ["vote.csv", "iris.csv", "weather.txt"])
+@cases("bom", ["", "\ufeff"])
+def test_joined_files_give_the_rows_of_both(name, bom, write):
+    (rows, labels), text = data(name), (ROOT / "data" / name).read_text("utf-8")
+    assert loadDataSet(write((bom + text) * 2)) == (rows * 2, labels)
+
+
+def test_a_first_row_that_recurs_is_kept_or_else_queried(write):
+    assert len(loadDataSet(write("a,p,y\n" + "b,p,n\nc,q,y\n" * 5 + "a,p,y\n"))[0]) == 12
+    with pytest.raises(DTreeError, match="could be names or a row"):
+        loadDataSet(write("a,m\n" + "b,n\nc,y\n" * 5 + "a,m\n"))
 
 
 def test_a_damaged_table_gives_our_error_or_a_tree(write):
