@@ -12,19 +12,17 @@ class last, and None for a missing value. A tree is a nested dict, and a leaf is
 >>> classify(tree, labels, [2, 1, 0, 1])
 'yes'
 
-From a shell: python dtree.py data/loan.txt, or python dtree.py --help.
-
 1. The chapter     createDataSet  calcShannonEnt  splitDataSet  calcInfoGain  chooseBestFeature
                    majorityCnt  createTree  classify  getNumLeafs  getTreeDepth
 2. The best split  calcGini  calcGainRatio; thresholds, subsets, weights, missing values
 3. The walk        classifyAll  classifyProba
 4. The checks      the algorithms, the options, and the kind of each column
-5. Pruning
+5. Pruning         seven ways to cut a tree back
 6. Scoring trees   evaluate  crossValidate  featureImportance
 7. Showing         formatTree  printTree  formatRules  createPlot  explainTree  explainRow
 8. Storing         storeTree  grabTree
 9. Reading tables  loadDataSet
-10. The command line
+10. The command    python dtree.py data/loan.txt, or python dtree.py --help
 
 Edit calcShannonEnt, splitDataSet, chooseBestFeature or majorityCnt, and the trees change.
 Unlike the book:
@@ -65,7 +63,7 @@ from operator import add, gt, is_, itemgetter, le, mul, sub
 from statistics import NormalDist
 from typing import Any, NamedTuple, NoReturn, Optional, TypeVar, Union, cast
 
-__version__ = "2.0.0"
+__version__ = "2.1.0"
 
 Cell = Any  # a feature's value, or a class
 Test = Any  # the key of a branch: a value, ('<=', t), ('>', t) or ('in', values)
@@ -74,13 +72,9 @@ Row = Sequence[Cell]
 DataSet = Sequence[Row]
 Rows = list[list[Cell]]  # a data set that has been checked
 Labels = Sequence[Hashable]  # the names of the features
-Counts = Sequence[float]  # how many of some rows are in each class, such as (6, 9)
-Parts = Collection[Counts]  # for each branch of a split
+Parts = Collection[Sequence[float]]  # each branch's rows in each class, such as [(6, 3), (0, 6)]
 Path = tuple[tuple[Hashable, Test], ...]  # (feature, test) for each step from the root
-Impurity = Callable[["_Tally"], float]  # calcShannonEnt, or calcGini
-Listener = Callable[..., None]
 
-_T = TypeVar("_T")
 _TIE = 1e-12  # Scores this close differ only by rounding.
 
 
@@ -103,9 +97,7 @@ def createDataSet(name: str = "loan") -> tuple[Rows, list[str]]:
     (0 or 1) and credit (0 fair, 1 good, 2 very good).
     """
     if name == "fish":
-        fish: Rows = [
-            [1, 1, "yes"], [1, 1, "yes"], [1, 0, "no"], [0, 1, "no"], [0, 1, "no"],
-        ]  # fmt: skip
+        fish: Rows = [[1, 1, "yes"], [1, 1, "yes"], [1, 0, "no"], [0, 1, "no"], [0, 1, "no"]]
         return fish, ["no surfacing", "flippers"]
     if name != "loan":
         raise DTreeError(f"name: expected 'loan' or 'fish', got {_brief(name)}")
@@ -122,8 +114,7 @@ def createDataSet(name: str = "loan") -> tuple[Rows, list[str]]:
 def calcShannonEnt(dataSet: DataSet | _Tally) -> float:
     """Return the entropy of the classes in bits: H(D) = -sum of p * log2(p).
 
-    >>> dataSet, labels = createDataSet()
-    >>> round(calcShannonEnt(dataSet), 3)
+    >>> round(calcShannonEnt(createDataSet()[0]), 3)
     0.971
     """
     counts = _classCounts(dataSet)
@@ -138,8 +129,7 @@ def calcShannonEnt(dataSet: DataSet | _Tally) -> float:
 def splitDataSet(dataSet: DataSet, axis: int, value: Test) -> Rows:
     """Return the rows that hold `value` in column `axis`, without that column.
 
-    >>> dataSet, labels = createDataSet()
-    >>> homeOwners = splitDataSet(dataSet, 2, 1)
+    >>> homeOwners = splitDataSet(createDataSet()[0], 2, 1)
     >>> len(homeOwners), homeOwners[0]
     (6, [0, 1, 0, 'yes'])
     """
@@ -156,8 +146,7 @@ def splitDataSet(dataSet: DataSet, axis: int, value: Test) -> Rows:
 def calcInfoGain(dataSet: DataSet, axis: int) -> float:
     """Return a feature's information gain: g(D, A) = H(D) - H(D|A).
 
-    >>> dataSet, labels = createDataSet()
-    >>> [round(calcInfoGain(dataSet, axis), 3) for axis in range(4)]
+    >>> [round(calcInfoGain(createDataSet()[0], axis), 3) for axis in range(4)]
     [0.083, 0.324, 0.42, 0.363]
     """
     return _scoreFeature(dataSet, axis, "gain")  # as chooseBestFeature scores it
@@ -179,8 +168,7 @@ def chooseBestFeature(
 ) -> int | None:
     """Return the column of greatest gain, or None. Leave each feature's best split in `splits`.
 
-    >>> dataSet, labels = createDataSet()
-    >>> chooseBestFeature(dataSet)
+    >>> chooseBestFeature(createDataSet()[0])
     2
     """
     if rules is None:
@@ -208,8 +196,7 @@ chooseBestFeatureToSplit = chooseBestFeature  # Both names are in circulation.
 def majorityCnt(classList: Iterable[Cell]) -> Cell:
     """Return the commonest class. The one seen first wins a tie.
 
-    >>> dataSet, labels = createDataSet()
-    >>> majorityCnt([row[-1] for row in dataSet])
+    >>> majorityCnt(["no", "yes", "yes"])
     'yes'
     """
     classCount = _countClasses(_asSequence(classList, "classList"))
@@ -226,26 +213,7 @@ def createTree(
 ) -> Tree:
     """Return the tree that the rows teach, and append the features it uses to `featLabels`.
 
-    The options, none of which the chapter needs:
-
-    algorithm    'ID3', 'C4.5', 'CART' or 'hybrid'; by default ID3, or CART for a measurement
-    criterion    'gain', 'ratio', 'gini' or 'twoing', in place of the algorithm's own score
-    regression   whether the last column is a measurement; by default its values decide
-    categorical  names of features to take as categories
-    numeric      names of features to split at thresholds
-    maxDepth     the most tests on a path; 200 by default and at most
-    minSplit     the fewest rows in a node that is split
-    minLeaf      the fewest rows in a branch (C4.5: in two of the branches, 2 by default)
-    minGain      the least score, by the criterion, that is worth a split
-    surrogates   stand-ins for each of CART's splits; 5 if cells are missing, else 0
-    weights      a weight for each row; only their proportions matter
-    classWeight  'balanced', or {class: weight}
-    prune        'none', 'error-based', 'pessimistic', 'minimum-error', 'reduced-error',
-                 'early', 'cost-complexity' or 'entropy'
-    confidence   for error-based pruning; lower prunes more (0.25, or hybrid's 0.02)
-    validation   rows for reduced-error or early pruning; by default a third is held out
-    alpha        the price of a leaf: bits, or for cost-complexity error per row (cross-validated)
-    seed         for those hold-outs and folds; 0 by default
+    The chapter needs none of the options, which section 4 describes.
     """
     listen = options.pop("listen", _ignore)
     with _collectorPaused():
@@ -314,9 +282,7 @@ def getNumLeafs(tree: Tree) -> int:
     3
     """
     feature, branches = _top(tree)
-    if not branches:
-        return 1
-    return sum([getNumLeafs(subtree) for subtree in branches.values()])
+    return sum([getNumLeafs(subtree) for subtree in branches.values()]) if branches else 1
 
 
 def getTreeDepth(tree: Tree) -> int:
@@ -326,9 +292,7 @@ def getTreeDepth(tree: Tree) -> int:
     2
     """
     feature, branches = _top(tree)
-    if not branches:
-        return 0
-    return 1 + max([getTreeDepth(subtree) for subtree in branches.values()])
+    return 1 + max([getTreeDepth(subtree) for subtree in branches.values()]) if branches else 0
 
 
 # The chapter ends here. Its createPlot is in section 7, and storeTree and grabTree in section 8.
@@ -338,6 +302,9 @@ def getTreeDepth(tree: Tree) -> int:
 # 2. The best split of one feature
 # ======================================================================================
 
+Counts = Sequence[float]  # how many of some rows are in each class, such as (6, 9)
+Impurity = Callable[["_Tally"], float]  # calcShannonEnt, or calcGini
+_T = TypeVar("_T")
 _CRUMB = 1e-6  # Weights this close are equal, as in Weka.
 
 
@@ -817,7 +784,8 @@ def _quinlansLeast(counts: Counts, rules: _Rules) -> float:
 
 def _sortedMoves(groups: _Groups, axis: int, rules: _Rules) -> tuple[list[Move], Counts, int]:
     """Return the rows that have a value as sorted moves, their counts, and any cuts skipped."""
-    column, known, inner = rules.columns[axis], groups.whole, []
+    column, known = rules.columns[axis], groups.whole
+    inner: list[Cell] = []
     moves = list(zip(groups.columns[axis], groups.ks, groups.weights))
     for k, weight, columns in groups.crowds:
         cells = columns[axis]
@@ -1033,9 +1001,8 @@ def _twoTests(cells: Iterable[Cell], cut: Any, column: _Column, rules: _Rules) -
 
 
 def _divide(
-    dataSet: DataSet, labels: Labels, axis: int, tests: list[Test], branches: Branches,
-    rules: _Rules,
-) -> dict[Test, Rows]:  # fmt: skip
+    dataSet: Rows, labels: Labels, axis: int, tests: list[Test], branches: Branches, rules: _Rules
+) -> dict[Test, Rows]:
     """Return the rows for each test, with a place for those that lack the value."""
     if type(tests[0]) is tuple:
         dataSet = _Checked(dataSet)
@@ -1623,6 +1590,28 @@ _ALGORITHMS = {
 
 # ---- The options ----
 
+_OPTIONS_HELP = """
+    algorithm    'ID3', 'C4.5', 'CART' or 'hybrid'; by default ID3, or CART for a measurement
+    criterion    'gain', 'ratio', 'gini' or 'twoing', in place of the algorithm's own score
+    regression   whether the last column is a measurement; by default its values decide
+    categorical  names of features to take as categories
+    numeric      names of features to split at thresholds
+    maxDepth     the most tests on a path; 200 by default and at most
+    minSplit     the fewest rows in a node that is split
+    minLeaf      the fewest rows in a branch (C4.5: in two of the branches, 2 by default)
+    minGain      the least score, by the criterion, that is worth a split
+    surrogates   stand-ins for each of CART's splits; 5 if cells are missing, else 0
+    weights      a weight for each row; only their proportions matter
+    classWeight  'balanced', or {class: weight}
+    prune        'none', 'error-based', 'pessimistic', 'minimum-error', 'reduced-error',
+                 'early', 'cost-complexity' or 'entropy'
+    confidence   for error-based pruning; lower prunes more (0.25, or hybrid's 0.02)
+    validation   rows for reduced-error or early pruning; by default a third is held out
+    alpha        the price of a leaf: bits, or for cost-complexity error per row (cross-validated)
+    seed         for those hold-outs and folds; 0 by default
+"""
+_OPTIONS = re.findall(r"(?m)^    (\w+)", _OPTIONS_HELP)
+createTree.__doc__ = f"{createTree.__doc__}{_OPTIONS_HELP}"
 _RANGES: dict[str, tuple[type, float, float]] = {
     "maxDepth": (int, 0, _MAX_DEPTH),
     "minSplit": (int, 1, sys.maxsize),
@@ -1634,11 +1623,6 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "seed": (int, 0, sys.maxsize),
     "folds": (int, 2, sys.maxsize),
 }
-_OPTIONS = (
-    "algorithm", "criterion", "regression", "categorical", "numeric", "maxDepth", "minSplit",
-    "minLeaf", "minGain", "surrogates", "weights", "classWeight", "prune", "confidence",
-    "validation", "alpha", "seed",
-)  # fmt: skip
 Options = dict[str, Any]
 
 
@@ -1935,7 +1919,7 @@ def _shortTest(column: _Column, test: Test) -> Test:
 # ---- Weights ----
 
 
-def _checkSameOrder(dataSet: DataSet, weights: object) -> None:
+def _checkSameOrder(dataSet: Any, weights: Any) -> None:
     """Refuse a Series of weights that its index and its position would pair with different rows."""
     ours, theirs = (list(x.index) if hasattr(x, "iloc") else [] for x in (dataSet, weights))
     if ours != theirs and Counter(ours) == Counter(theirs):
@@ -2226,6 +2210,9 @@ def _within(place: str, function: Callable[..., _T], *arguments: object) -> _T:
         return function(*arguments)
     except DTreeError as error:
         raise DTreeError(f"{place}: {error}") from None
+
+
+Listener = Callable[..., None]  # It is told an event's name, and then its facts.
 
 
 def _ignore(*_: object) -> None:
