@@ -262,8 +262,9 @@ def classify(tree: Tree, labels: Labels, testVec: Row) -> Cell:
     labels, testVec = _checkQuery(tree, labels, testVec)
     try:
         return _descend(tree, labels, testVec)
-    except (KeyError, TypeError, ValueError):  # A value is missing, new or of the wrong kind.
-        return _outcome(tree, _walk(tree, labels, testVec, _remembered(tree), {})).answer
+    except (KeyError, TypeError, ValueError):
+        pass  # A value is missing, new or wrong. The walk takes a vote, or says what is wrong.
+    return _outcome(tree, _walk(tree, labels, testVec, _remembered(tree), {})).answer
 
 
 def _descend(tree: Tree, labels: Labels, testVec: Row) -> Cell:
@@ -800,7 +801,7 @@ def _sortedMoves(groups: _Groups, axis: int, rules: _Rules) -> tuple[list[Move],
         known = list(map(sub, known, _countMoves(groups, unknown, rules)[None]))
         moves = [move for move in moves if move[0] is not None]
     moves.sort(key=_KEY)
-    merged = _mergeRuns(moves, inner, k, weight) if inner else moves
+    merged = _mergeRuns(moves, inner, *groups.crowds[-1][:2]) if inner else moves
     return merged, known, len(set(inner)) + len(moves) - len(merged) if rules.isQuinlan else 0
 
 
@@ -894,50 +895,61 @@ def _bundleAlike(values: list[Cell], counts: list[Counts]) -> tuple[Rows, list[C
     return (list(bundles.values()), list(totals.values())) if len(bundles) > 1 else None
 
 
-def _merit(criterion: str, known: Counts, part: Counts) -> float:
-    """Return what one side adds to a split's score. Parts never add more together than apart."""
-    size = sum(part) or inf
+class _Side(NamedTuple):
+    """Some categories that stand together."""
+
+    members: int  # a bit for each
+    counts: Counts
+    merit: float  # their term in the split's score; never more together than apart
+
+
+def _side(criterion: str, known: Counts, members: int, counts: Counts) -> _Side:
+    size = sum(counts) or inf
     if criterion == "gain":
-        return sum([n * log2(n / size) for n in part if 0.0 < n < size])
-    if criterion == "twoing":
-        share = sum(part) / sum(known)
-        return sum([abs(n - share * whole) for n, whole in zip(part, known)]) ** 2 / size
-    return sum(map(mul, part, part)) / size
+        merit = sum([n * log2(n / size) for n in counts if 0.0 < n < size])
+    elif criterion == "twoing":
+        share = sum(counts) / sum(known)
+        merit = sum([abs(n - share * whole) for n, whole in zip(counts, known)]) ** 2 / size
+    else:
+        merit = sum(map(mul, counts, counts)) / size
+    return _Side(members, counts, merit)
 
 
 def _searchSubsets(parts: list[Counts], known: Counts, rows: list[int], rules: _Rules) -> Subsets:
     """Yield the best subset, by branch and bound.
 
-    The categories are placed left or right one by one, the most telling first. A start is given
-    up if it cannot catch up even with the merit that the rest have alone.
+    It first tries each category against the rest. Then it places them left or right one by one,
+    best first, and gives up a start that would lose even with the merit that the others have alone.
     """
-    merit, tie = partial(_merit, rules.criterion, known), _TIE * sum(known)
-    # A start is (how many are left to place, a bit for each on the left, the sides and merits).
-    rests = [list(map(sub, known, part)) for part in parts]
-    stack = [(0, 1 << i, a, b, merit(a), merit(b)) for i, (a, b) in enumerate(zip(parts, rests))]
-    *others, first = sorted(stack, key=lambda single: single[4] + single[5])
-    hopes = list(accumulate([single[4] for single in others], initial=tie))
-    if len(parts) > 3:  # Otherwise one against the rest is all there is.
-        stack.insert(0, (len(others), first[1], first[2], [0.0] * len(known), first[4], 0.0))
-    most, found, every = -inf, [], 2 ** len(parts) - 1
+    side, tie = partial(_side, rules.criterion, known), _TIE * sum(known)
+    singles, every = [side(1 << i, part) for i, part in enumerate(parts)], 2 ** len(parts) - 1
+    stack = [(0, one, side(every - one.members, [*map(sub, known, one.counts)])) for one in singles]
+    stack.sort(key=lambda start: start[1].merit + start[2].merit)
+    *others, first = [one for _, one, _ in stack]
+    hopes = list(accumulate([one.merit for one in others], initial=tie))
+    if len(parts) > 3:
+        stack.insert(0, (len(others), first, side(0, [0.0] * len(known))))
+    most, found = -inf, []
     while stack:
-        todo, bits, left, right, a, b = stack.pop()
-        if a + b + hopes[todo] < most:
+        todo, left, right = stack.pop()  # how many of the others are yet to be placed
+        if (merit := left.merit + right.merit) + hopes[todo] < most:
             continue
         if todo:
-            _, bit, part, *_ = others[todo - 1]
-            toLeft, toRight = list(map(add, left, part)), list(map(add, right, part))
-            stack.append((todo - 1, bits, left, toRight, a, merit(toRight)))
-            stack.append((todo - 1, bits | bit, toLeft, right, merit(toLeft), b))
-        elif sum(left) > tie < sum(right) and (not rows or _fitsMinLeaf(bits, rows, rules.minLeaf)):
-            most = max(most, a + b)
-            found.append((bits, left, a + b) if bits & 1 else (every - bits, right, a + b))
-    for bits, left, _ in sorted([each for each in found if each[2] >= most - tie])[:1]:
-        yield [i for i in range(len(parts)) if bits >> i & 1], left
+            bit, part, _ = others[todo - 1]
+            moreLeft = side(left.members | bit, [*map(add, left.counts, part)])
+            moreRight = side(right.members | bit, [*map(add, right.counts, part)])
+            stack += (todo - 1, left, moreRight), (todo - 1, moreLeft, right)
+        elif _isEnough(left, tie, rows, rules) and _isEnough(right, tie, rows, rules):
+            most = max(most, merit)
+            found.append((left if left.members & 1 else right, merit))
+    if best := min([each for each, merit in found if merit >= most - tie], default=None):
+        yield [i for i in range(len(parts)) if best.members >> i & 1], best.counts
 
 
-def _fitsMinLeaf(bits: int, rows: list[int], least: int) -> bool:
-    return least <= sum([n for i, n in enumerate(rows) if bits >> i & 1]) <= sum(rows) - least
+def _isEnough(side: _Side, tie: float, rows: list[int], rules: _Rules) -> bool:
+    if rows and sum([n for i, n in enumerate(rows) if side.members >> i & 1]) < rules.minLeaf:
+        return False
+    return sum(side.counts) > tie
 
 
 def _prefixes(parts: list[Counts], known: Counts, rows: list[int], rules: _Rules) -> Subsets:
@@ -1494,9 +1506,13 @@ def _outcomes(
     about, counted, outcomes = about or _remembered(tree), Counted(), list[_Summary]()
     root = _index(tree, _places(labels), counted)
     for row in rows:
+        node = root
         try:
-            ends = _lookUp(root, row, 1.0, [])
-            outcomes.append(ends[0][1] if len(ends) == 1 else _outcome(tree, ends))
+            while type(node) is tuple:
+                axis, ways, _ = node
+                test = _findBranch(ways, row[axis])
+                node = _outcome(tree, _lookUp(node, row, 1.0, [])) if test is None else ways[test]
+            outcomes.append(node)
         except (KeyError, TypeError, ValueError):  # The walk knows what to do, or what is wrong.
             steps = _within(f"row {len(outcomes) + 1}", _walk, tree, labels, row, about, counted)
             outcomes.append(_outcome(tree, steps))
@@ -1525,7 +1541,7 @@ def _index(tree: Tree, axes: dict[Hashable, int], counted: Counted) -> Any:
 
 
 def _lookUp(node: Any, row: Row, share: float, ends: list[_End]) -> list[_End]:
-    """Add the ends of a row's walk down an indexed tree to `ends`, and return that."""
+    """Add to `ends` each leaf of an indexed tree that a row with missing values reaches."""
     while type(node) is tuple:
         axis, ways, forks = node
         value = row[axis]
@@ -2621,10 +2637,8 @@ def _scoreMeasurements(actual: list[float], predicted: list[float], guesses: lis
         fsum((a - b) ** 2 for a, b in zip(actual, ys)) / n
         for ys in (predicted, guesses, [_average(actual).answer] * n)
     )
-    mae, r2 = (
-        fsum(map(abs, map(sub, actual, predicted))) / n,
-        1 - error / spread if spread else None,
-    )
+    mae = fsum(map(abs, map(sub, actual, predicted))) / n
+    r2 = 1 - error / spread if spread else None
     return Scores(rows=n, rmse=sqrt(error), mae=mae, r2=r2, baseline=sqrt(baseline))
 
 
@@ -4744,10 +4758,10 @@ def _compareReport(table: _Table, folds: int, isBrief: bool, listen: Listener) -
     lines.append(
         [f"always the {'mean' if regression else 'majority'}", show(scores["baseline"]), "", "", ""]
     )
-    part = f", on {used} of the folds ({scores['rows']} rows; --cv {folds} uses all)" * (
-        used < folds
-    )
-    return "\n".join([f"{folds}-fold cross-validation{part}:", *_formatTable(lines, "<>>>>")])
+    title = f"{folds}-fold cross-validation"
+    if used < folds:
+        title += f", on {used} of the folds ({scores['rows']} rows; --cv {folds} uses all)"
+    return "\n".join([f"{title}:", *_formatTable(lines, "<>>>>")])
 
 
 def _answers(args: Namespace, tree: Tree, about: _About) -> Iterator[str]:
