@@ -1509,9 +1509,12 @@ def _outcomes(
         node = root
         try:
             while type(node) is tuple:
-                axis, ways, _ = node
+                axis, ways, _, _ = node
                 test = _findBranch(ways, row[axis])
-                node = _outcome(tree, _lookUp(node, row, 1.0, [])) if test is None else ways[test]
+                if test is None:
+                    node = _outcome(tree, _lookUp(node, labels, row, 1.0, []))
+                else:
+                    node = ways[test]
             outcomes.append(node)
         except (KeyError, TypeError, ValueError):  # The walk knows what to do, or what is wrong.
             steps = _within(f"row {len(outcomes) + 1}", _walk, tree, labels, row, about, counted)
@@ -1531,24 +1534,23 @@ def _index(tree: Tree, axes: dict[Hashable, int], counted: Counted) -> Any:
             ways[test] = _index(subtree, axes, counted)
         else:
             ways[test] = summaries.get(test) or _voteOfLeaves(subtree)
-    isFixed = not (summaries and branches.surrogates)  # Rows that lack the value all go alike.
-    shares = _waysWithout(branches, summaries, (), ()) if isFixed else []
-    forks = [(ways[test], part) for test, part in shares]
     for test in reversed(branches):  # The first subset to hold a value wins it.
         if type(test) is tuple and test[0] == "in":
-            ways.update(dict.fromkeys(test[1], ways.pop(test)))
-    return axes.get(feature), ways, forks
+            ways.update(dict.fromkeys(test[1], ways[test]))
+    return axes.get(feature), ways, branches, []
 
 
-def _lookUp(node: Any, row: Row, share: float, ends: list[_End]) -> list[_End]:
+def _lookUp(node: Any, labels: Labels, row: Row, share: float, ends: list[_End]) -> list[_End]:
     """Add to `ends` each leaf of an indexed tree that a row with missing values reaches."""
     while type(node) is tuple:
-        axis, ways, forks = node
+        axis, ways, branches, forks = node
         value = row[axis]
         test = None if value is None else _findBranch(ways, value)
-        if test is None and forks and (value is None or _plain(value) is None):
-            for below, part in forks:
-                _lookUp(below, row, share * part, ends)
+        if test is None and (value is None or _plain(value) is None):
+            if not forks or getattr(branches, "surrogates", None):  # Else all such rows go alike.
+                forks[:] = _waysWithout(branches, _summaries(branches), labels, row)
+            for test, part in forks:
+                _lookUp(ways[test], labels, row, share * part, ends)
             return ends
         node = ways[test]
     ends.append((share, node))

@@ -342,9 +342,13 @@ def cliffs(_):
             f"ten times the rows, {share:.0%} missing",
             *(numbers(n, missing=share) for n in (8000, 800)),
         )
-    for noise in (0.05, 0.3):
-        twins = [fromTree(5000, "c" * 10, classes, noise, values=12) for classes in (3, 2)]
-        ratio(f"CART, 12 values, 3 classes / 2, noise {noise}", *twins, algorithm="CART")
+    (gappy, labels), (whole, _) = numbers(8000, missing=0.3), numbers(8000)
+    answer = partial(dtree.classifyAll, dtree.createTree(gappy, labels), labels)
+    (slow, fast), _ = race(partial(answer, gappy), partial(answer, whole))
+    show("classifyAll on that tree, 30% missing", f"{slow / fast:.1f}x")
+    for classes, noise in [(3, 0.05), (3, 0.3), (10, 0.05)]:
+        twins = [fromTree(5000, "c" * 10, k, noise, values=12) for k in (classes, 2)]
+        ratio(f"CART, 12 values, {classes} classes / 2, noise {noise}", *twins, algorithm="CART")
     table, labels = fromTree(4000, "nc" * 8)
     gappy = [[None, *table[0][1:]], *table[1:]]
     (pruned, one), _ = race(
@@ -412,6 +416,7 @@ def featureCalls(table, labels, scratch):
         "command": run(),
         "command --explain": run("--explain"),
         "command --cv": run("--cv"),
+        "command --compare": run("--compare"),
         "command --prune cost-complexity": run("--prune", "cost-complexity"),
         "command --rules --plot --save": run(
             "--rules", "--plot", f"{stored}.svg", "--save", stored
