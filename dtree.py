@@ -890,7 +890,8 @@ def _bundleAlike(values: list[Cell], counts: list[Counts]) -> tuple[Rows, list[C
     bundles, totals = defaultdict(list), dict[Counts, Counts]()
     for value, part in zip(values, counts):
         size = sum(part)
-        bundles[mix := tuple([n / size for n in part])].append(value)
+        mix = tuple([n / size for n in part])
+        bundles[mix].append(value)
         totals[mix] = list(map(add, totals[mix], part)) if mix in totals else part
     return (list(bundles.values()), list(totals.values())) if len(bundles) > 1 else None
 
@@ -1548,9 +1549,10 @@ def _lookUp(node: Any, labels: Labels, row: Row, share: float, ends: list[_End])
         test = None if value is None else _findBranch(ways, value)
         if test is None and (value is None or _plain(value) is None):
             if not forks or getattr(branches, "surrogates", None):  # Else all such rows go alike.
-                forks[:] = _waysWithout(branches, _summaries(branches), labels, row)
-            for test, part in forks:
-                _lookUp(ways[test], labels, row, share * part, ends)
+                parts = _waysWithout(branches, _summaries(branches), labels, row)
+                forks[:] = [(ways[test], part) for test, part in parts]
+            for below, part in forks:
+                _lookUp(below, labels, row, share * part, ends)
             return ends
         node = ways[test]
     ends.append((share, node))
