@@ -692,7 +692,7 @@ def _averageGain(splits: dict[int, _Split], rules: _Rules) -> float:
     return fsum(gains) / len(gains) if gains else inf
 
 
-# ---- The sweep, which finds both thresholds and subsets ----
+# ---- The sweep, which cuts both measurements and lined-up categories ----
 #
 # All the rows start on the right, and a list of moves takes them to the left. Wherever the moves'
 # key changes there is a cut to try. For a threshold, the key is simply the value.
@@ -872,7 +872,7 @@ def _bestSubset(
     With two classes or a measurement it is a prefix of the values in order of share (Breiman),
     unless minLeaf rules that one out.
     """
-    values = sorted(parts, key=rules.columns[axis].values.__getitem__)
+    values = rules.columns[axis].inOrder(parts)
     rows = _rowsOf(groups, axis, values) if rules.minLeaf > 1 else []
     rows = rows if rows and min(rows) < rules.minLeaf else []  # They matter only if it may bind.
     bundles, counts, best = [[value] for value in values], [parts[v] for v in values], None
@@ -997,7 +997,7 @@ def _testsFor(
     """Return the keys of a feature's branches: its values, or the two sides of its best split."""
     column, cells = rules.columns[axis], [row[axis] for row in dataSet]
     if not (column.isMeasured or rules.isBinary):
-        return sorted(set(cells) - {None}, key=column.values.__getitem__)
+        return column.inOrder(cells)
     split = split or _bestSplit(_Groups(dataSet, rules), axis, rules)
     return _twoTests(cells, split.cut, column, rules) if split else []
 
@@ -1007,7 +1007,7 @@ def _twoTests(cells: Iterable[Cell], cut: Any, column: _Column, rules: _Rules) -
         above = min([cell for cell in cells if cell is not None and cell > cut])
         threshold = _threshold(cut, above, column, rules)
         return [("<=", threshold), (">", threshold)]
-    values = sorted(set(cells) - {None}, key=column.values.__getitem__)
+    values = column.inOrder(cells)
     cut = cut or values[:1]  # None for two values
     sides = [value for value in values if value in cut], [v for v in values if v not in cut]
     return [("in", tuple(side)) for side in (sides if values[0] in cut else sides[::-1])]
@@ -1076,6 +1076,7 @@ def _findSurrogates(
         for side, test in enumerate(tests)
         for row in splitDataSet(dataSet, best, test)
     ]
+    # A stand-in needs 2 rows on each side, so _sortedMoves must not merge the outermost ones.
     rules = rules._replace(regression=False, classes={0: 0, 1: 1}, minLeaf=2)
     groups, useful = _Groups(sided, rules), []
     for axis, column in enumerate(rules.columns):
@@ -1100,7 +1101,7 @@ def _mimicBySubset(groups: _Groups, axis: int, rules: _Rules) -> Mimic:
     parts.pop(None, None)
     usual = fsum([a - b for a, b in parts.values()]) <= 0  # the side for a category that is tied
     sides: tuple[list[Cell], list[Cell]] = [], []
-    for value in sorted(parts, key=rules.columns[axis].values.__getitem__):
+    for value in rules.columns[axis].inOrder(parts):
         a, b = parts[value]
         sides[usual if a == b else b > a].append(value)
     return fsum(map(max, parts.values())), sides, (0, 1)
@@ -1459,8 +1460,8 @@ def _outcome(tree: Tree, steps: Sequence[_Step | _End]) -> _Summary:
     return _Summary(majorityCnt([Share(*vote) for vote in votes.items()]), 1.0, 0.0, votes)
 
 
-def _hasCounts(steps: list[_Step]) -> bool:
-    return bool(steps) and all(_summaries(branches) for _, _, branches, _, _ in steps)
+def _hasCounts(counted: Counted) -> bool:
+    return bool(counted) and all(counted.values())
 
 
 def classifyProba(tree: Tree, labels: Labels, testVec: Row) -> dict[Cell, float]:
@@ -1470,8 +1471,9 @@ def classifyProba(tree: Tree, labels: Labels, testVec: Row) -> dict[Cell, float]
     >>> classifyProba(createTree(dataSet, labels), labels, [0, None, 0, 0])
     {'no': 0.6666666666666666, 'yes': 0.3333333333333333}
     """
-    steps = _walk(tree, *_checkQuery(tree, labels, testVec), _remembered(tree), {})
-    if not _hasCounts(steps):
+    counted: Counted = {}
+    steps = _walk(tree, *_checkQuery(tree, labels, testVec), _remembered(tree), counted)
+    if not _hasCounts(counted):
         raise DTreeError("no probabilities: a lone leaf or a dict made by hand has no counts")
     end, classes = _outcome(tree, steps), _top(tree)[1].total.counts
     if not classes:
@@ -1510,7 +1512,7 @@ def _outcomes(
         node = root
         try:
             while type(node) is tuple:
-                axis, ways, _, _ = node
+                axis, ways, _, _, _ = node
                 test = _findBranch(ways, row[axis])
                 if test is None:
                     node = _outcome(tree, _lookUp(node, labels, row, 1.0, []))
@@ -1538,18 +1540,18 @@ def _index(tree: Tree, axes: dict[Hashable, int], counted: Counted) -> Any:
     for test in reversed(branches):  # The first subset to hold a value wins it.
         if type(test) is tuple and test[0] == "in":
             ways.update(dict.fromkeys(test[1], ways[test]))
-    return axes.get(feature), ways, branches, []
+    return axes.get(feature), ways, branches, summaries, []
 
 
 def _lookUp(node: Any, labels: Labels, row: Row, share: float, ends: list[_End]) -> list[_End]:
     """Add to `ends` each leaf of an indexed tree that a row with missing values reaches."""
     while type(node) is tuple:
-        axis, ways, branches, forks = node
+        axis, ways, branches, summaries, forks = node
         value = row[axis]
         test = None if value is None else _findBranch(ways, value)
         if test is None and (value is None or _plain(value) is None):
             if not forks or getattr(branches, "surrogates", None):  # Else all such rows go alike.
-                parts = _waysWithout(branches, _summaries(branches), labels, row)
+                parts = _waysWithout(branches, summaries, labels, row)
                 forks[:] = [(ways[test], part) for test, part in parts]
             for below, part in forks:
                 _lookUp(below, labels, row, share * part, ends)
@@ -1572,6 +1574,10 @@ class _Column(NamedTuple):
     hasGaps: bool
     values: Any  # measurements in a sorted list, or {category: its place in the table}
     isMany: bool = False  # It has so many categories that C4.5 distrusts its gain.
+
+    def inOrder(self, cells: Iterable[Cell]) -> list[Cell]:
+        """Return the categories among some cells, in their order in the table."""
+        return sorted(set(cells) - {None}, key=self.values.__getitem__)
 
 
 class _Rules(NamedTuple):
@@ -1941,7 +1947,9 @@ def _shortTest(column: _Column, test: Test) -> Test:
 
 def _checkSameOrder(dataSet: Any, weights: Any) -> None:
     """Refuse a Series of weights that its index and its position would pair with different rows."""
-    ours, theirs = (list(x.index) if hasattr(x, "iloc") else [] for x in (dataSet, weights))
+    if not (hasattr(dataSet, "iloc") and hasattr(weights, "iloc")):
+        return
+    ours, theirs = list(dataSet.index), list(weights.index)
     if ours != theirs and Counter(ours) == Counter(theirs):
         raise DTreeError(
             "weights: its index is in another order than the table's; pass weights[frame.index], "
@@ -3187,13 +3195,14 @@ def _explainChoice(dataSet: DataSet, labels: Labels, rules: _Rules, best: int | 
     groups, rows = _Groups(dataSet, rules), list[tuple[str, str, dict[str, str], str]]()
     offers = {axis: _bestSplit(groups, axis, rules) for axis in range(len(labels))}
     splits = {axis: split for axis, split in offers.items() if split}
+    verdicts = dict(_verdicts(splits, best, rules))
     for axis, label in enumerate(labels):
         values, name = set(groups.cells(axis)) - {None}, _text(label)
         if axis not in splits:
             rows.append((name, "none", {}, _whyNoSplit(groups, axis, values)))
             continue
         for cut, split in _divisions(groups, axis, values, splits[axis], rules):
-            verdict = _verdict(splits, axis, best, rules) if split is splits[axis] else ""
+            verdict = verdicts.get(axis, "") if split is splits[axis] else ""
             rows.append((name, cut, _figures(groups, split, rules), verdict))
     headings = list(dict.fromkeys(chain(*sorted([row[2] for row in rows], key=len, reverse=True))))
     table = [
@@ -3219,7 +3228,7 @@ def _divisions(
         yield _formatTest(_shortTest(column, _twoTests(values, best.cut, column, rules)[0])), best
     else:
         parts, known = _countParts(groups, axis, rules), _addUp(best.parts)
-        ordered = sorted(values, key=column.values.__getitem__)
+        ordered = column.inOrder(values)
         for side in chain(combinations(ordered, 1), combinations(ordered, 2)):
             rest = values.difference(side)
             if len(side) < len(rest) or (len(side) == len(rest) and ordered[0] in side):
@@ -3231,18 +3240,24 @@ def _divisions(
                 )
 
 
-def _verdict(splits: dict[int, _Split], axis: int, best: int | None, rules: _Rules) -> str:
-    split = splits[axis]
-    if axis == best:
-        return "<- best"
-    if rules.isQuinlan and axis not in _quinlansShortlist(splits, rules):
-        if split.score <= _CRUMB:
-            return "passed over: no gain"
-        if (average := _averageGain(splits, rules)) == inf:
-            return "passed over: too many values for so few rows"
-        return f"passed over: gain below the average, {average:.3f}"
-    isTied = best is not None and axis > best and abs(split.score - splits[best].score) <= _TIE
-    return "tie: the earlier column wins" if isTied else ""
+def _verdicts(
+    splits: dict[int, _Split], best: int | None, rules: _Rules
+) -> Iterator[tuple[int, str]]:
+    """Yield (column, why it won or lost), where its score alone does not tell."""
+    shortlist = _quinlansShortlist(splits, rules) if rules.isQuinlan else splits
+    average = _averageGain(splits, rules)
+    for axis, split in splits.items():
+        if axis == best:
+            yield axis, "<- best"
+        elif axis in shortlist:
+            if best is not None and axis > best and abs(split.score - splits[best].score) <= _TIE:
+                yield axis, "tie: the earlier column wins"
+        elif split.score <= _CRUMB:
+            yield axis, "passed over: no gain"
+        elif average == inf:
+            yield axis, "passed over: too many values for so few rows"
+        else:
+            yield axis, f"passed over: gain below the average, {average:.3f}"
 
 
 def _figures(groups: _Groups, split: _Split, rules: _Rules) -> dict[str, str]:
@@ -3281,10 +3296,11 @@ def explainRow(tree: Tree, labels: Labels, testVec: Row) -> str:
       有自己的房子: no training row had 7 here; used the majority, 9 of 15
     """
     labels, row = _checkQuery(tree, labels, testVec)
-    steps = _walk(tree, labels, row, _remembered(tree), {})
+    counted: Counted = {}
+    steps = _walk(tree, labels, row, _remembered(tree), counted)
     end, depths = _outcome(tree, steps), {id(_top(tree)[1]): 1}
     lines = [_formatAnswer(end)]
-    if end.counts and _hasCounts(steps):
+    if end.counts and _hasCounts(counted):
         shares = [f"{_item(label)} {n / end.size:.1%}" for label, n in _byCount(end) if n]
         lines[0] += f" ({', '.join(shares)})"
     for step in steps:
