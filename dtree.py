@@ -12,19 +12,19 @@ class last, and None for a missing value. A tree is a nested dict, and a leaf is
 >>> classify(tree, labels, [2, 1, 0, 1])
 'yes'
 
-1. The chapter     createDataSet  calcShannonEnt  splitDataSet  calcInfoGain  chooseBestFeature
-                   majorityCnt  createTree  classify  getNumLeafs  getTreeDepth
-2. The best split  calcGini  calcGainRatio; thresholds, subsets, weights, missing values
-3. The walk        classifyAll  classifyProba
-4. The checks      the algorithms, the options, and the kind of each column
-5. Pruning         seven ways to cut a tree back
-6. Scoring trees   evaluate  crossValidate  featureImportance
-7. Showing         formatTree  printTree  formatRules  createPlot  explainTree  explainRow
-8. Storing         storeTree  grabTree
-9. Reading tables  loadDataSet
-10. The command    python dtree.py data/loan.txt, or python dtree.py --help
+1. The chapter      createDataSet  calcShannonEnt  splitDataSet  chooseBestFeature  majorityCnt
+                    createTree  classify  getNumLeafs  getTreeDepth
+2. Growing the rest calcGini  calcInfoGain  calcGainRatio; thresholds, subsets, weights, gaps
+3. The walk         classifyAll  classifyProba
+4. The checks       frames and arrays made plain, and the kind of each column
+5. Pruning          seven ways to cut a tree back
+6. The options      one table for Python and the command
+7. Scoring trees    evaluate  crossValidate  featureImportance
+8. Showing          formatTree  printTree  formatRules  createPlot  explainTree  explainRow
+9. Storing          storeTree  grabTree
+10. Reading tables  loadDataSet
+11. The command     python dtree.py data/loan.txt, or python dtree.py --help
 
-Edit calcShannonEnt, splitDataSet, chooseBestFeature or majorityCnt, and the trees change.
 Unlike the book:
 - createTree leaves `labels` alone, so that classify can use them afterwards.
 - Rows that nothing divides become a majority leaf; the book splits on the class column.
@@ -40,11 +40,13 @@ import colorsys
 import csv
 import gc
 import io
+import operator
 import os
 import pickle
 import random
 import re
 import sys
+import textwrap
 import time
 import unicodedata
 from argparse import Namespace
@@ -53,27 +55,27 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, _count_elements, defaultdict  # type: ignore[attr-defined]
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from datetime import date, datetime, timezone
+from datetime import date, datetime, timedelta, timezone
+from datetime import time as TimeOfDay
 from decimal import Context, Decimal
+from enum import Enum
 from functools import cache, cached_property, lru_cache, partial
 from html import escape
 from itertools import accumulate, chain, combinations, compress, islice, repeat, takewhile
-from math import ceil, fsum, inf, isfinite, log2, sqrt, ulp
+from math import ceil, fsum, inf, isfinite, log, log2, sqrt, ulp
 from operator import add, gt, is_, itemgetter, le, mul, sub
 from statistics import NormalDist
 from typing import Any, NamedTuple, NoReturn, Optional, TypeVar, Union, cast
 
-__version__ = "2.1.0"
+__version__ = "3.0.0"
 
 Cell = Any  # a feature's value, or a class
 Test = Any  # the key of a branch: a value, ('<=', t), ('>', t) or ('in', values)
 Tree = Any  # {feature: {test: subtree}}, or a leaf
 Row = Sequence[Cell]
-DataSet = Sequence[Row]
-Rows = list[list[Cell]]  # a data set that has been checked
+DataSet = Sequence[Row]  # rows as a caller gives them; arrays and data frames are taken too
+Rows = list[list[Cell]]  # rows as plain lists
 Labels = Sequence[Hashable]  # the names of the features
-Parts = Collection[Sequence[float]]  # each branch's rows in each class, such as [(6, 3), (0, 6)]
-Path = tuple[tuple[Hashable, Test], ...]  # (feature, test) for each step from the root
 
 _TIE = 1e-12  # Scores this close differ only by rounding.
 
@@ -86,12 +88,20 @@ class DTreeError(ValueError):
 # 1. The chapter
 # ======================================================================================
 #
-# Two things are not in the book, and can be skipped at first. `rules` holds the options, which
-# serve C4.5, CART and regression. `listen` is told of each step, for explanations and progress.
+# This is the book's program. Edit it, or paste a listing over it, and the tree changes.
+#
+# It grows every ID3 tree by gain whose table has
+# - only categories (text, True and False, or whole numbers), with no gaps and no weights;
+# - at most 200,000 cells, and at most 2,000,000 for its rows times any one feature's values.
+# The command then says "ID3 as in the book". Section 2 grows all other trees, and those with
+# minSplit, minLeaf or minGain. No edit here affects them.
+#
+# A function whose name starts with _ is a door to a later section, for data frames, gaps and
+# measurements. The book's own tables pass by, so skip those lines on a first reading.
 
 
 def createDataSet(name: str = "loan") -> tuple[Rows, list[str]]:
-    """Return (dataSet, labels): Li Hang's 'loan' applicants, or the book's five 'fish'.
+    """Return (dataSet, labels): Li Hang's 'loan' applicants, or the 'fish' of the book's table 3.1.
 
     The loan features are age (0 young, 1 middle, 2 old), has a job (0 or 1), owns a home
     (0 or 1) and credit (0 fair, 1 good, 2 very good).
@@ -100,7 +110,7 @@ def createDataSet(name: str = "loan") -> tuple[Rows, list[str]]:
         fish: Rows = [[1, 1, "yes"], [1, 1, "yes"], [1, 0, "no"], [0, 1, "no"], [0, 1, "no"]]
         return fish, ["no surfacing", "flippers"]
     if name != "loan":
-        raise DTreeError(f"name: expected 'loan' or 'fish', got {_brief(name)}")
+        raise DTreeError(f"name: expected 'loan' or 'fish', got {name!r}")
     loan: Rows = [
         [0, 0, 0, 0, "no"],  [0, 0, 0, 1, "no"],  [0, 1, 0, 1, "yes"],
         [0, 1, 1, 0, "yes"], [0, 0, 0, 0, "no"],  [1, 0, 0, 0, "no"],
@@ -111,148 +121,137 @@ def createDataSet(name: str = "loan") -> tuple[Rows, list[str]]:
     return loan, ["年龄", "有工作", "有自己的房子", "信贷情况"]
 
 
-def calcShannonEnt(dataSet: DataSet | _Tally) -> float:
-    """Return the entropy of the classes in bits: H(D) = -sum of p * log2(p).
+def calcShannonEnt(dataSet: DataSet) -> float:
+    """Listing 3-1. Return the entropy of the classes in bits: H(D) = -sum of p * log2(p).
 
     >>> round(calcShannonEnt(createDataSet()[0]), 3)
     0.971
     """
-    counts = _classCounts(dataSet)
-    size, entropy = sum(counts), 0.0
-    for count in counts:
-        if count > 0.0:
-            p = count / size
-            entropy -= p * log2(p)
-    return entropy
+    dataSet = _rowsWithAClass(dataSet)
+    labelCounts: dict[Cell, int] = {}
+    for featVec in dataSet:
+        label = featVec[-1]
+        labelCounts[label] = labelCounts.get(label, 0) + 1
+    shannonEnt = 0.0
+    for count in labelCounts.values():
+        prob = count / len(dataSet)
+        shannonEnt -= prob * log(prob, 2)
+    return shannonEnt
 
 
-def splitDataSet(dataSet: DataSet, axis: int, value: Test) -> Rows:
-    """Return the rows that hold `value` in column `axis`, without that column.
+def splitDataSet(dataSet: DataSet, axis: int, value: Cell) -> Rows:
+    """Listing 3-2. Return the rows that hold `value` in column `axis`, without that column.
 
     >>> homeOwners = splitDataSet(createDataSet()[0], 2, 1)
     >>> len(homeOwners), homeOwners[0]
     (6, [0, 1, 0, 'yes'])
     """
-    rows = _checkRows(dataSet, axis, value)
-    if type(value) is tuple:  # A test like ('<=', 2.45) keeps its column, to be tested again.
-        passes, bound = _comparison(value)
-        return [row for row in rows if row[axis] is not None and passes(row[axis], bound)]
-    subSet = [row[:] for row in rows if row[axis] == value]
-    for row in subSet:
-        del row[axis]
-    return subSet
+    dataSet, value = _plainRowsAndValue(dataSet, axis, value)
+    retDataSet = []
+    for featVec in dataSet:
+        if featVec[axis] == value:
+            retDataSet.append(featVec[:axis] + featVec[axis + 1 :])
+    return retDataSet
 
 
-def calcInfoGain(dataSet: DataSet, axis: int) -> float:
-    """Return a feature's information gain: g(D, A) = H(D) - H(D|A).
-
-    >>> [round(calcInfoGain(createDataSet()[0], axis), 3) for axis in range(4)]
-    [0.083, 0.324, 0.42, 0.363]
-    """
-    return _scoreFeature(dataSet, axis, "gain")  # as chooseBestFeature scores it
-
-
-def _conditionalEnt(parts: Parts, classes: list[Cell], entropy: Impurity) -> float:
-    """Return H(D|A) = sum of |Di| / |D| * H(Di), from the class counts of each part Di."""
-    total, weighted = 0.0, 0.0
-    for part in parts:
-        size = sum(part)
-        total += size
-        if size not in part:  # A part of one class has no entropy.
-            weighted += size * entropy(_Tally(classes, part))
-    return weighted / total
+def groupByValue(dataSet: DataSet, axis: int) -> dict[Cell, list[Row]]:
+    """Return each value's rows in one pass, where listing 3-3 calls splitDataSet for each."""
+    subDataSets = defaultdict(list)
+    for featVec in dataSet:
+        subDataSets[featVec[axis]].append(featVec)
+    return subDataSets
 
 
-def chooseBestFeature(
-    dataSet: DataSet, rules: _Rules | None = None, splits: dict[int, _Split] | None = None
-) -> int | None:
-    """Return the column of greatest gain, or None. Leave each feature's best split in `splits`.
+def chooseBestFeature(dataSet: DataSet) -> int | None:
+    """Listing 3-3. Return the column of greatest gain, or None if there is nothing to divide.
+
+    The gain is g(D, A) = H(D) - H(D|A), where H(D|A) = sum of |Di| / |D| * H(Di).
 
     >>> chooseBestFeature(createDataSet()[0])
     2
     """
-    if rules is None:
-        dataSet, rules = _asInTheBook(dataSet, "gain")
-    groups, splits = _Groups(dataSet, rules), {} if splits is None else splits
+    if not _isMixOfClassesOnCategories(dataSet):
+        return _chooseBeyondTheBook(dataSet)
+    baseEntropy = calcShannonEnt(dataSet)
+    bestFeature = None
+    bestInfoGain = -inf  # Even a gain of 0 will do: XOR pays off a level down.
     for axis in range(len(dataSet[0]) - 1):
-        # Its score is the gain: calcShannonEnt of all the rows, less _conditionalEnt of its parts.
-        split = _bestSplit(groups, axis, rules)
-        if split:
-            splits[axis] = split
-            if split.score >= groups.perfectScore:
-                break  # Nothing can beat it.
-    if rules.isQuinlan:
-        splits = _quinlansShortlist(splits, rules)
-    bestFeature, bestScore = None, -inf  # Even a gain of 0 will do: XOR pays off a level down.
-    for axis, split in splits.items():
-        if split.score > bestScore + _TIE:  # The earlier column wins a tie.
-            bestFeature, bestScore = axis, split.score
-    return None if _gainsTooLittle(bestScore, groups, rules) else bestFeature
+        subDataSets = groupByValue(dataSet, axis).values()
+        if len(subDataSets) == 1:
+            continue  # One value divides nothing.
+        newEntropy = 0.0
+        for subDataSet in subDataSets:
+            prob = len(subDataSet) / len(dataSet)
+            newEntropy += prob * calcShannonEnt(subDataSet)
+        infoGain = baseEntropy - newEntropy
+        if infoGain > bestInfoGain + _TIE:  # The earlier column wins a tie.
+            bestInfoGain = infoGain
+            bestFeature = axis
+    return bestFeature
 
 
-chooseBestFeatureToSplit = chooseBestFeature  # Both names are in circulation.
+def chooseBestFeatureToSplit(dataSet: DataSet) -> int | None:
+    """Listing 3-3, by the book's name. growTree calls it, so an edit under either name counts."""
+    return chooseBestFeature(dataSet)
 
 
 def majorityCnt(classList: Iterable[Cell]) -> Cell:
-    """Return the commonest class. The one seen first wins a tie.
+    """Return the commonest class, as just before listing 3-4. The one seen first wins a tie.
 
     >>> majorityCnt(["no", "yes", "yes"])
     'yes'
     """
-    classCount = _countClasses(_asSequence(classList, "classList"))
-    if not classCount:
-        raise DTreeError("classList: expected at least one class, but it is empty")
-    most = max(classCount.values()) * (1 - _TIE)  # Weights make fractions, which get rounded.
-    for label, count in classCount.items():
-        if count >= most:
-            return label
+    classList = _knownClasses(classList)
+    classCount: dict[Cell, int] = {}
+    for vote in classList:
+        classCount[vote] = classCount.get(vote, 0) + 1
+    label, _ = max(classCount.items(), key=operator.itemgetter(1))
+    return label
 
 
 def createTree(
-    dataSet: DataSet, labels: Labels, featLabels: list[Any] | None = None, **options: Any
+    dataSet: DataSet,
+    labels: Labels | None = None,
+    featLabels: list[Any] | None = None,
+    **options: Any,
 ) -> Tree:
     """Return the tree that the rows teach, and append the features it uses to `featLabels`.
 
-    The chapter needs none of the options, which section 4 describes.
+    This is the door to listing 3-4, which is growTree below. For a data frame, name the class
+    by `target` and leave `labels` out to use every other column. The book needs no options.
     """
-    listen = options.pop("listen", _ignore)
-    with _collectorPaused():
-        table = _holdOut(_checkTable(dataSet, labels, options), listen)
-        tree, _ = _grow(_inTieOrder(table.dataSet, table.rules), table.labels, table.rules, listen)
-        return _finish(_prune(tree, table, listen), table, featLabels)
-
-
-def _grow(
-    dataSet: Rows, labels: list[Hashable], rules: _Rules, listen: Listener, path: Path = ()
-) -> tuple[Tree, _Summary]:
-    """Stop, choose, split, recurse: the book's createTree. Also return the rows' counts."""
-    classList = [row[-1] for row in dataSet]
-    if rules.regression:
-        summary = _average(classList)
+    table = _holdOut(_checkTable(dataSet, labels, options))
+    if table.rules.isForTheChapter:
+        tree = growTree(table.rows, table.labels[:])
+        tree = _withCounts(tree, table)
     else:
-        summary = _summarise(classList, majorityCnt(classList))
-    reason = _reasonToStop(dataSet, summary, len(path), rules)  # such as "all rows agree"
-    splits: dict[int, _Split] = {}
-    best = None if reason else chooseBestFeature(dataSet, rules, splits)
-    listen("node", dataSet, labels, rules, path, summary, best, reason)
-    if best is None or not (tests := _testsFor(dataSet, best, rules, splits.get(best))):
-        return summary.answer, summary
-
-    feature = labels[best]
-    branches = Branches(summary, _surrogatesFor(dataSet, labels, best, tests, rules))  # a dict
-    subSets = _divide(dataSet, labels, best, tests, branches, rules)  # {test: its rows}
-    if type(tests[0]) is not tuple:  # With a branch for each value, the feature is used up.
-        subSets = {value: splitDataSet(rows, best, value) for value, rows in subSets.items()}
-        labels, rules = labels[:best] + labels[best + 1 :], rules.without(best)
-    dataSet.clear()  # A deep tree must not hold a copy of the table for every level.
-    for test, subSet in subSets.items():
-        below = (*path, (feature, test))
-        branches[test], branches.summaries[test] = _grow(subSet, labels, rules, listen, below)
-    return {feature: branches}, summary
+        tree = _growBeyondTheBook(table)
+    tree = _prune(tree, table)
+    return _handOver(tree, table, featLabels)
 
 
-def classify(tree: Tree, labels: Labels, testVec: Row) -> Cell:
+def growTree(dataSet: Rows, labels: list[Hashable]) -> Tree:
+    """Listing 3-4, the book's createTree: stop, choose, split, recurse."""
+    classList = [example[-1] for example in dataSet]
+    if classList.count(classList[0]) == len(classList):
+        return classList[0]
+    if len(dataSet[0]) == 1:  # Only the class is left.
+        return majorityCnt(classList)
+    bestFeat = chooseBestFeatureToSplit(dataSet)
+    if bestFeat is None or bestFeat == -1:  # The book's own chooser says -1 for none.
+        return majorityCnt(classList)
+    subLabels = labels[:bestFeat] + labels[bestFeat + 1 :]
+    branches = {}
+    for value in groupByValue(dataSet, bestFeat):
+        subDataSet = splitDataSet(dataSet, bestFeat, value)
+        branches[value] = growTree(subDataSet, subLabels)
+    return {labels[bestFeat]: branches}
+
+
+def classify(tree: Tree, labels: Labels | None, testVec: Row) -> Cell:
     """Return the tree's answer for a row that has one value for each name in `labels`.
+
+    This is the door to listing 3-8, which is followTree below. labels=None means the tree's own.
 
     >>> featLabels = []
     >>> tree = createTree(*createDataSet(), featLabels)
@@ -261,65 +260,304 @@ def classify(tree: Tree, labels: Labels, testVec: Row) -> Cell:
     """
     labels, testVec = _checkQuery(tree, labels, testVec)
     try:
-        return _descend(tree, labels, testVec)
+        return followTree(tree, labels, testVec)
     except (KeyError, TypeError, ValueError):
-        pass  # A value is missing, new or wrong. The walk takes a vote, or says what is wrong.
-    return _outcome(tree, _walk(tree, labels, testVec, _remembered(tree), {})).answer
+        pass  # A value is missing, new or wrong.
+    return _classifyBeyondTheBook(tree, labels, testVec)
 
 
-def _descend(tree: Tree, labels: Labels, testVec: Row) -> Cell:
-    """Follow the row's branches down to a leaf: the book's classify."""
+def followTree(tree: Tree, labels: Labels, testVec: Row) -> Cell:
+    """Listing 3-8, the book's classify: follow the row's values down to a leaf."""
     if not isinstance(tree, dict):
         return tree
     [(feature, branches)] = tree.items()
-    test = _findBranch(branches, testVec[labels.index(feature)])
-    return _descend(branches[test], labels, testVec)
+    key = testVec[labels.index(feature)]
+    if key not in branches:
+        key = _findBranch(branches, key)  # It may pass a test, such as ('<=', 2.45).
+    return followTree(branches[key], labels, testVec)
 
 
 def getNumLeafs(tree: Tree) -> int:
-    """Return the number of leaves.
+    """Listing 3-6. Return the number of leaves.
 
     >>> getNumLeafs(createTree(*createDataSet()))
     3
     """
-    feature, branches = _top(tree)
-    return sum([getNumLeafs(subtree) for subtree in branches.values()]) if branches else 1
+    if _isLeaf(tree):
+        return 1
+    [branches] = tree.values()
+    numLeafs = 0
+    for subtree in branches.values():
+        numLeafs += getNumLeafs(subtree)
+    return numLeafs
 
 
 def getTreeDepth(tree: Tree) -> int:
-    """Return the number of tests on the longest path.
+    """Listing 3-6. Return the number of tests on the longest path.
 
     >>> getTreeDepth(createTree(*createDataSet()))
     2
     """
-    feature, branches = _top(tree)
-    return 1 + max([getTreeDepth(subtree) for subtree in branches.values()]) if branches else 0
+    if _isLeaf(tree):
+        return 0
+    [branches] = tree.values()
+    maxDepth = 0
+    for subtree in branches.values():
+        maxDepth = max(maxDepth, 1 + getTreeDepth(subtree))
+    return maxDepth
 
 
-# The chapter ends here. Its createPlot is in section 7, and storeTree and grabTree in section 8.
+# The chapter ends here. Its createPlot is in section 8, and storeTree and grabTree in section 9.
 
 
 # ======================================================================================
-# 2. The best split of one feature
+# 2. Growing the rest
 # ======================================================================================
+#
+# This grower takes thresholds, subsets, gaps, weights and large tables. It works on counts of
+# classes rather than on rows, and holds the tricks for speed. Rows keep all their columns.
+#
+# _Rules holds the options and a _Column for each feature. At a node, _Groups lines the rows up
+# for counting, each feature offers a _Split, and a _Summary is what the tree keeps of the rows.
 
 Counts = Sequence[float]  # how many of some rows are in each class, such as (6, 9)
-Impurity = Callable[["_Tally"], float]  # calcShannonEnt, or calcGini
+Parts = Collection[Counts]  # the counts of each branch, such as [(6, 3), (0, 6)]
+Impurity = Callable[[Counts], float]
 _T = TypeVar("_T")
+
 _CRUMB = 1e-6  # Weights this close are equal, as in Weka.
+_MAX_DEPTH = 200  # Python's own pickle gives up near 250.
 
 
-def calcGini(dataSet: DataSet | _Tally) -> float:
+class _Column(NamedTuple):
+    """What is known of one feature from the whole table."""
+
+    kind: str  # 'numeric', 'date', or one of _kindOf's answers
+    isMeasured: bool
+    hasGaps: bool
+    values: Any  # measurements in a sorted list, or {category: its place in the table}
+    isMany: bool = False  # It has so many categories that C4.5 distrusts its gain.
+
+    def inOrder(self, cells: Iterable[Cell]) -> list[Cell]:
+        """Return the categories among some cells, in their order in the table."""
+        return sorted(set(cells) - {None}, key=self.values.__getitem__)
+
+
+class _Rules(NamedTuple):
+    """The settled options, and a few facts about the whole table."""
+
+    algorithm: str
+    criterion: str
+    prune: str = "none"
+    isBinary: bool = False  # two subsets and surrogates, not a branch a value and pieces of rows
+    isQuinlan: bool = False  # C4.5's shortlist, thresholds and collapsing
+    stopsAtNoise: bool = False  # A small node's split must pay for itself in bits.
+    regression: bool = False
+    maxDepth: int = _MAX_DEPTH
+    minSplit: int = 2
+    minLeaf: int = 0
+    minGain: float = 0.0
+    minError: float = 0.0  # the least weight outside the majority that is worth a split
+    minPiece: float = 1e-9  # the lightest piece that a missing value may cut off a row
+    surrogates: int = 0
+    confidence: float = 0.25
+    alpha: float | None = None
+    seed: int = 0
+    onNode: Callable[[], None] | None = None  # moves the command's progress line
+
+    rows: int = 0
+    labels: Labels = ()
+    columns: tuple[_Column, ...] = ()
+    classes: Mapping[Cell, int] = {}  # each with its place in the table
+    isWeighted: bool = False
+    isForTheChapter: bool = False
+
+
+_ALGORITHMS = {
+    "ID3": _Rules("ID3", "gain"),
+    "C4.5": _Rules("C4.5", "ratio", "error-based", isQuinlan=True, minLeaf=2),
+    "CART": _Rules("CART", "gini", isBinary=True),
+    "hybrid": _Rules(
+        "hybrid", "gain", "error-based", isBinary=True, stopsAtNoise=True, confidence=0.02
+    ),
+}
+_REGRESSORS = {
+    "CART": _Rules("CART", "variance", isBinary=True),
+    "hybrid": _Rules("hybrid", "variance", "cost-complexity", isBinary=True, minLeaf=5),
+}
+
+
+@contextmanager
+def _collectorPaused() -> Iterator[None]:
+    """Rows form no cycles, yet Python's search for them takes a third of a large table's time."""
+    wasOn = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if wasOn:
+            gc.enable()
+
+
+# ---- The recursion ----
+
+
+def _growUnpruned(table: _TrainingTable) -> Tree:
+    """Pick the grower as createTree does. A reader may have pasted the book's over that."""
+    if table.rules.isForTheChapter:
+        return _withCounts(growTree(table.rows, table.labels[:]), table)
+    return _growBeyondTheBook(table)
+
+
+@_collectorPaused()
+def _growBeyondTheBook(table: _TrainingTable) -> Tree:
+    tree, _ = _grow(list(table.dataSet), range(len(table.labels)), 0, table.rules)
+    return tree
+
+
+def _grow(dataSet: Rows, axes: Sequence[int], depth: int, rules: _Rules) -> tuple[Tree, _Summary]:
+    """Stop, choose among the columns `axes`, divide, recurse. Also return the rows' counts."""
+    if rules.onNode:
+        rules.onNode()
+    summary = _summarise(dataSet, rules)
+    if _reasonToStop(dataSet, summary, axes, depth, rules):
+        return summary.answer, summary
+    axis, split = _choose(_Groups(dataSet, rules), axes, rules)
+    if split is None:
+        return summary.answer, summary
+
+    tests = _testsFor(dataSet, axis, split.cut, rules)
+    branches = Branches(summary, _surrogatesFor(dataSet, axis, tests, rules))
+    subSets = _divide(dataSet, axis, tests, branches, rules)
+    dataSet.clear()  # A deep tree must not hold a copy of the table for every level.
+    below = _axesBelow(axes, axis, rules)
+    for test, subSet in subSets:
+        branches[test], branches.summaries[test] = _grow(subSet, below, depth + 1, rules)
+    return {rules.labels[axis]: branches}, summary
+
+
+def _reasonToStop(
+    dataSet: DataSet, summary: _Summary, axes: Sequence[int], depth: int, rules: _Rules
+) -> str:
+    """Say why no split need be tried, or return ''."""
+    isMixed = summary.error > 0 if rules.regression else len(summary.counts) > 1
+    if not isMixed:
+        return "all rows agree"
+    if not axes:
+        return "no features are left"
+    if summary.error < rules.minError * (1 - _CRUMB):
+        return "only a fraction of a row disagrees"
+    size = summary.size + _CRUMB if rules.isQuinlan else len(dataSet)
+    if size < rules.minSplit or size < 2 * rules.minLeaf:
+        return "too few rows to split"
+    if depth >= rules.maxDepth:
+        return "the depth limit is reached"
+    # Pruning would undo any split here. But C4.5 collapses first, by the errors of all its leaves.
+    if rules.alpha and not rules.isQuinlan and _leafCost(rules, summary) < 2 * rules.alpha:
+        return "its whole cost is under the price of another leaf"
+    return ""
+
+
+def _choose(groups: _Groups, axes: Sequence[int], rules: _Rules) -> tuple[int, _Split | None]:
+    """Return the best column and its split, which is None if no split is worth making."""
+    splits = {}
+    for axis in axes:
+        split = _bestSplit(groups, axis, rules)
+        if split:
+            splits[axis] = split
+            if split.score >= groups.perfectScore:
+                break  # Nothing can beat it.
+    axis, best = _winner(splits, rules)
+    if best is None or _reasonToDecline(best, groups, rules):
+        return axis, None
+    return axis, best
+
+
+def _winner(splits: dict[int, _Split], rules: _Rules) -> tuple[int, _Split | None]:
+    if rules.isQuinlan:
+        splits = _quinlansShortlist(splits, rules)
+    bestAxis, best = -1, None
+    for axis, split in splits.items():
+        if best is None or split.score > best.score + _TIE:  # The earlier column wins a tie.
+            bestAxis, best = axis, split
+    return bestAxis, best
+
+
+def _reasonToDecline(split: _Split, groups: _Groups, rules: _Rules) -> str:
+    """Say why even the best split is not made, or return ''."""
+    if max(split.score + _TIE, 0) * groups.unit < rules.minGain:
+        return "no split reaches minGain"
+    # Large nodes are exempt, since XOR gains nothing until a level down.
+    if rules.stopsAtNoise and 20 * groups.rows < rules.rows:
+        known = _addUp(split.parts)
+        gain = _entropy(known) - _meanImpurity(split.parts, _entropy)
+        bits = groups.rows * gain * sum(known) / sum(groups.whole)
+        needed = log2(groups.rows)
+        if bits < needed - _CRUMB:
+            return f"likely noise: rows * gain is {bits:.2f} bits, under log2(rows), {needed:.2f}"
+    return ""
+
+
+def _axesBelow(axes: Sequence[int], axis: int, rules: _Rules) -> Sequence[int]:
+    """Return the columns on offer below a split. A branch for each value uses a feature up."""
+    if rules.isBinary or rules.columns[axis].isMeasured:
+        return axes
+    return [other for other in axes if other != axis]
+
+
+# ---- Counts for the chapter's dict ----
+
+
+def _withCounts(tree: Tree, table: _TrainingTable) -> Tree:
+    """Return the chapter's tree with counts, branches in the table's order, and maxDepth."""
+    counted, _ = _recount(tree, table.rows, 0, table.rules)
+    return counted
+
+
+def _recount(tree: Tree, dataSet: Rows, depth: int, rules: _Rules) -> tuple[Tree, _Summary]:
+    if rules.onNode:
+        rules.onNode()
+    summary = _summarise(dataSet, rules)
+    feature, grown = _top(tree)
+    if not grown:
+        if tree != summary.answer:  # An edited chapter may name its leaves in another way.
+            summary = summary._replace(answer=tree, error=summary.size - summary.weightOf(tree))
+        return tree, summary
+    if depth >= rules.maxDepth:
+        return summary.answer, summary
+
+    branches = Branches(summary)
+    if feature in rules.labels:
+        axis = rules.labels.index(feature)
+        piles = _pilesBy(dataSet, axis)
+        for value in rules.columns[axis].inOrder(piles.keys() & grown.keys()):
+            counted = _recount(grown[value], piles[value], depth + 1, rules)
+            branches[value], branches.summaries[value] = counted
+    if not branches:
+        raise DTreeError(f"growTree split on {_brief(feature)}, but no row has {_brief([*grown])}")
+    return {feature: branches}, summary
+
+
+# ---- Impurity ----
+
+
+def calcGini(dataSet: DataSet) -> float:
     """Return the Gini index of the classes: Gini(D) = 1 - sum of p * p.
 
     >>> round(calcGini(createDataSet()[0]), 3)
     0.48
     """
-    size = squares = 0.0
-    for count in _classCounts(dataSet):
-        size += count
-        squares += count * count
-    return 1.0 - squares / (size * size) if size else 0.0
+    counts = Counter(row[-1] for row in _rowsWithAClass(dataSet))
+    return _gini(list(counts.values()))
+
+
+def calcInfoGain(dataSet: DataSet, axis: int) -> float:
+    """Return a feature's information gain: g(D, A) = H(D) - H(D|A).
+
+    >>> [round(calcInfoGain(createDataSet()[0], axis), 3) for axis in range(4)]
+    [0.083, 0.324, 0.42, 0.363]
+    """
+    return _scoreFeature(dataSet, axis, "gain")
 
 
 def calcGainRatio(dataSet: DataSet, axis: int) -> float:
@@ -338,36 +576,63 @@ def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
     return max(split.score, 0.0) if split else 0.0
 
 
+def _chooseBeyondTheBook(dataSet: DataSet) -> int | None:
+    """Do chooseBestFeature's job for a frame, or for rows with gaps or measurements."""
+    dataSet, rules = _asInTheBook(dataSet, "gain")
+    axis, split = _choose(_Groups(dataSet, rules), range(len(rules.labels)), rules)
+    return axis if split else None
+
+
+def _entropy(counts: Counts) -> float:
+    size = sum(counts)
+    entropy = 0.0
+    for count in counts:
+        if count > 0.0:
+            share = count / size
+            entropy -= share * log2(share)
+    return entropy
+
+
+def _gini(counts: Counts) -> float:
+    size = squares = 0.0
+    for count in counts:
+        size += count
+        squares += count * count
+    return 1.0 - squares / (size * size) if size else 0.0
+
+
+def _meanImpurity(parts: Parts, impurity: Impurity) -> float:
+    """Return the impurity after a split: each part's, weighed by its size."""
+    total = weighted = 0.0
+    for part in parts:
+        size = sum(part)
+        total += size
+        if size not in part:  # A part of one class has no impurity.
+            weighted += size * impurity(part)
+    return weighted / total
+
+
 def _twoing(left: Counts, right: Counts) -> float:
     """Return pL * pR / 4 * (sum over the classes of |p(class | L) - p(class | R)|) ** 2."""
-    nLeft, nRight = sum(left), sum(right)
+    nLeft = sum(left)
+    nRight = sum(right)
     distance = sum(abs(a / nLeft - b / nRight) for a, b in zip(left, right))
     return nLeft * nRight * (distance / (nLeft + nRight)) ** 2 / 4
 
 
-_CRITERIA = {  # Each names its measure of impurity, and the algorithms that may use it.
-    "gain": ("entropy", ("ID3", "C4.5", "CART", "hybrid")),
-    "ratio": ("entropy", ("ID3", "C4.5")),
-    "gini": ("Gini", ("ID3", "CART", "hybrid")),
-    "twoing": ("Gini", ("CART", "hybrid")),
-    "variance": ("variance", ("CART",)),
+class _Criterion(NamedTuple):
+    measure: str  # the name of its impurity
+    impurity: Impurity
+    algorithms: tuple[str, ...]  # those that may use it
+
+
+_CRITERIA = {
+    "gain": _Criterion("entropy", _entropy, ("ID3", "C4.5", "CART", "hybrid")),
+    "ratio": _Criterion("entropy", _entropy, ("ID3", "C4.5")),
+    "gini": _Criterion("Gini", _gini, ("ID3", "CART", "hybrid")),
+    "twoing": _Criterion("Gini", _gini, ("CART", "hybrid")),
+    "variance": _Criterion("variance", _gini, ("CART", "hybrid")),  # See _Groups.scaleTargets.
 }
-
-
-def _impurityFor(criterion: str) -> Impurity:
-    return calcShannonEnt if _CRITERIA[criterion][0] == "entropy" else calcGini
-
-
-@contextmanager
-def _collectorPaused() -> Iterator[None]:
-    """Rows form no cycles, yet Python's search for them takes a third of a large table's time."""
-    if wasOn := gc.isenabled():
-        gc.disable()
-    try:
-        yield
-    finally:
-        if wasOn:
-            gc.enable()
 
 
 # ---- Counting classes ----
@@ -380,44 +645,6 @@ class Share(NamedTuple):
     weight: float
 
 
-def _unpack(cell: Cell) -> tuple[Cell, float]:
-    return cell if type(cell) is Share else (cell, 1.0)
-
-
-def _countClasses(classList: Sequence[Cell]) -> dict[Cell, float]:
-    """Return the weight of each class, in order of appearance. A missing class is left out."""
-    counts: dict[Cell, float] = {}
-    for cell, rows in _countCells(classList).items():
-        label, weight = cell if type(cell) is Share else (cell, 1.0)
-        if type(label) is str or (label := _plain(label)) is not None:
-            counts[label] = counts.get(label, 0.0) + weight * rows
-    return counts
-
-
-class _Tally:
-    """Rows that are already counted. To the book's own calcShannonEnt they are still rows."""
-
-    __slots__ = ("classes", "counts")
-
-    def __init__(self, classes: Iterable[Cell], counts: Counts) -> None:
-        self.classes, self.counts = classes, counts
-
-    def __iter__(self) -> Iterator[Row]:
-        # Fractions of a row cannot be listed, so 10,000 rows in their proportions stand in.
-        areWhole = all(abs(n - round(n)) < 1e-9 for n in self.counts)
-        for label, n in zip(self.classes, self.counts):
-            yield from repeat([label], round(n if areWhole else n / sum(self.counts) * 10_000))
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-
-def _classCounts(dataSet: DataSet | _Tally) -> Counts:
-    if isinstance(dataSet, _Tally):
-        return dataSet.counts
-    return list(_countClasses([row[-1] for row in _checkRows(dataSet)]).values())
-
-
 class _Summary(NamedTuple):
     """What a tree remembers of the training rows that reached one node."""
 
@@ -425,126 +652,79 @@ class _Summary(NamedTuple):
     size: float
     error: float  # the weight outside the majority, or the sum of squared errors
     counts: dict[Cell, float]  # empty in regression
+    isWeighted: bool = False  # The user gave weights, so these figures do not count rows.
+
+    def weightOf(self, label: Cell) -> float:
+        return self.counts.get(label, 0.0)
 
     def probability(self, label: Cell) -> float:
-        return self.counts.get(label, 0.0) / self.size
+        return self.weightOf(label) / self.size
 
 
-def _targets(classList: Sequence[Cell]) -> tuple[Sequence[Cell], Sequence[float]]:
-    """Return what some class cells hold, and their weights."""
-    if Share not in map(type, classList):
-        return classList, [1.0] * len(classList)
-    ys, weights = zip(*map(_unpack, classList))
+def _summarise(dataSet: DataSet, rules: _Rules) -> _Summary:
+    cells = [row[-1] for row in dataSet]
+    if rules.regression:
+        return _average(cells, rules.isWeighted)
+    counts = _countClasses(cells)
+    if rules.algorithm != "ID3" and len(counts) > 1:  # There a tie goes to the table's first class.
+        counts = {label: counts[label] for label in sorted(counts, key=rules.classes.__getitem__)}
+    return _vote(counts, rules.isWeighted)
+
+
+def _vote(counts: dict[Cell, float], isWeighted: bool = False) -> _Summary:
+    answer = _heaviest(counts)
+    size = fsum(counts.values())
+    return _Summary(answer, size, size - counts[answer], counts, isWeighted)
+
+
+def _heaviest(weights: Mapping[Cell, float]) -> Cell:
+    """Return the key of greatest weight, and the first of those that tie."""
+    most = max(weights.values()) * (1 - _TIE)
+    for key, weight in weights.items():
+        if weight >= most:
+            return key
+
+
+def _average(cells: Row, isWeighted: bool = False) -> _Summary:
+    ys, weights = _targetsAndWeights(cells)
+    low = min(ys)
+    size = fsum(weights)
+    if low == max(ys):
+        return _Summary(low + 0.0, size, 0.0, {}, isWeighted)
+    ys = [y - low for y in ys]  # A large offset would drown the differences.
+    mean = fsum(map(mul, ys, weights)) / size
+    error = fsum([weight * (y - mean) ** 2 for y, weight in zip(ys, weights)])
+    return _Summary(low + mean, size, error, {}, isWeighted)
+
+
+def _unpack(cell: Cell) -> tuple[Cell, float]:
+    return cell if type(cell) is Share else (cell, 1.0)
+
+
+def _targetsAndWeights(cells: Row) -> tuple[Row, Sequence[float]]:
+    if Share not in map(type, cells):
+        return cells, [1.0] * len(cells)
+    ys, weights = zip(*map(_unpack, cells))
     return ys, weights
 
 
-def _average(classList: Sequence[Cell]) -> _Summary:
-    ys, weights = _targets(classList)
-    low, size = min(ys), fsum(weights)
-    if low == max(ys):
-        return _Summary(low + 0.0, size, 0.0, {})
-    ys = [y - low for y in ys]  # A large offset would drown the differences.
-    mean = fsum(map(mul, ys, weights)) / size
-    return _Summary(low + mean, size, fsum([w * (y - mean) ** 2 for y, w in zip(ys, weights)]), {})
+def _countClasses(cells: Iterable[Cell]) -> dict[Cell, float]:
+    """Return the weight of each class, in order of appearance."""
+    counts: dict[Cell, float] = {}
+    for cell, rows in _countCells(cells).items():
+        label, weight = _unpack(cell)
+        counts[label] = counts.get(label, 0.0) + weight * rows
+    return counts
 
 
-def _summarise(classList: list[Cell], answer: Cell) -> _Summary:
-    counts = _countClasses(classList)
-    size = fsum(counts.values())
-    return _Summary(answer, size, size - counts.get(answer, 0.0), counts)
+def _countCells(cells: Iterable[Cell]) -> dict[Cell, int]:
+    """Return Counter(cells) by Counter's own C loop, but without its slow start."""
+    counts: dict[Cell, int] = {}
+    _count_elements(counts, cells)
+    return counts
 
 
-def _summaryOf(dataSet: DataSet, rules: _Rules) -> _Summary:
-    cells = [row[-1] for row in dataSet]
-    return _average(cells) if rules.regression else _summarise(cells, majorityCnt(cells))
-
-
-def _inTieOrder(dataSet: Rows, rules: _Rules) -> Rows:
-    """Line the rows up by class, except in ID3, so that a tied vote goes to the table's first."""
-    if rules.algorithm == "ID3" or rules.regression:
-        return list(dataSet)
-    piles = _groupBy(dataSet, -1)
-    cells = sorted(piles, key=lambda cell: rules.classes[_unpack(cell)[0]])
-    return list(chain.from_iterable(map(piles.__getitem__, cells)))
-
-
-def _reasonToStop(dataSet: DataSet, summary: _Summary, depth: int, rules: _Rules) -> str:
-    if len(summary.counts) < 2 and not (rules.regression and summary.error):
-        return "all rows agree"
-    if len(dataSet[0]) == 1:
-        return "no features are left"
-    if summary.error < rules.minError * (1 - _CRUMB):
-        return "only a fraction of a row disagrees"
-    size = summary.size + _CRUMB if rules.isQuinlan else len(dataSet)
-    if size < rules.minSplit or size < 2 * rules.minLeaf:
-        return "too few rows to split"
-    return "the depth limit is reached" if depth >= rules.maxDepth else ""
-
-
-# ---- Counting a feature's values ----
-
-_CROWD = 24  # From about this many rows, counting in C is worth its start-up.
-
-
-class _Groups:
-    """A node's rows, turned into columns once so that each feature is quick to count.
-
-    Many rows of one class and weight make a crowd, with columns of its own. The others stand
-    together in `columns`, beside their class numbers `ks` and their `weights`.
-    """
-
-    def __init__(self, dataSet: DataSet, rules: _Rules) -> None:
-        self.crowds: list[tuple[int, float, list[Row]]] = []  # (class number, weight, columns)
-        self.ks: Sequence[Any]
-        self.weights: Sequence[float]
-        self.unit = 1.0  # turns a score into the user's units
-        others = self.scale(dataSet) if rules.regression else self.sortClasses(dataSet, rules)
-        self.columns = list(zip(*others)) or [()] * len(dataSet[0])
-        self.impurity = _impurityFor(rules.criterion)
-        self.before = self.impurity(_Tally(self.classes, self.whole))
-        pure = 1.0 if rules.criterion == "ratio" else self.before  # the score of pure branches
-        self.perfectScore = inf if rules.isQuinlan else pure - _TIE
-        self.blank = ([0.0] * len(self.classes)).copy
-        if rules.regression and 2 < len(dataSet) < 9 and None not in chain(*self.columns):
-            # No feature beats the target itself, and among so few rows one soon equals it.
-            _, left, _ = _sweepTwo(sorted(zip(self.ks, self.ks, self.weights)), self.whole, None)
-            if left:
-                self.perfectScore = _scoreCut(self, self.whole, left, rules).score - _TIE
-
-    def sortClasses(self, dataSet: DataSet, rules: _Rules) -> DataSet:
-        piles, others = _groupBy(dataSet, -1), []
-        cells, ks, weights = list(map(_unpack, piles)), [], []
-        self.classes = sorted({label for label, _ in cells}, key=rules.classes.__getitem__)
-        self.whole, numbers = [0.0] * len(self.classes), _places(self.classes)
-        for (label, weight), rows in zip(cells, piles.values()):
-            k = numbers[label]
-            self.whole[k] += weight * len(rows)
-            if len(rows) >= _CROWD:
-                self.crowds.append((k, weight, list(zip(*rows))))
-            else:
-                others += rows
-                ks += [k] * len(rows)
-                weights += [weight] * len(rows)
-        self.ks, self.weights = ks, weights
-        self.crowds.sort(key=lambda crowd: len(crowd[2][0]))
-        return others
-
-    # Regression needs no score of its own. Scale a node's targets to run from 0 to 1, and count a
-    # row as y of class 1 and 1 - y of class 0: the drop in Gini is twice the drop in variance.
-    def scale(self, dataSet: DataSet) -> DataSet:
-        ys, self.weights = _targets([row[-1] for row in dataSet])
-        low = min(ys)
-        span = max(ys) - low or 1.0
-        self.ks, self.unit = [(y - low) / span for y in ys], span**2 / 2
-        ones = fsum(map(mul, self.ks, self.weights))
-        self.classes, self.whole = [0, 1], [fsum(self.weights) - ones, ones]
-        return dataSet
-
-    def cells(self, axis: int) -> list[Cell]:
-        return list(chain(self.columns[axis], *[columns[axis] for _, _, columns in self.crowds]))
-
-
-def _groupBy(dataSet: DataSet, axis: int) -> dict[Cell, list[Any]]:
+def _pilesBy(dataSet: DataSet, axis: int) -> dict[Cell, list[Any]]:
     piles = defaultdict(list)
     for row in dataSet:
         piles[row[axis]].append(row)
@@ -559,33 +739,119 @@ def _addUp(parts: Iterable[Counts]) -> Counts:
     return list(map(sum, zip(*parts)))
 
 
-def _countCells(cells: Iterable[Cell]) -> dict[Cell, int]:
-    """Return Counter(cells) by Counter's own C loop, but without its slow start."""
-    counts: dict[Cell, int] = {}
-    try:
-        _count_elements(counts, cells)
-    except TypeError:
-        raise DTreeError(f"expected text or numbers, got {_brief(cells)}") from None
-    return counts
+def _less(counts: Counts, part: Counts) -> Counts:
+    return list(map(sub, counts, part))
 
 
-def _countValues(cells: Row, column: _Column) -> Iterable[tuple[Cell, int]]:
-    if len(column.values) == 2 and not column.hasGaps:  # Counting one value counts the other.
-        first, second = column.values
-        rows = cells.count(first)
-        if 0 < rows < len(cells):
-            return (first, rows), (second, len(cells) - rows)
-        return ((cells[0], len(cells)),)
-    return _countCells(cells).items()
+# ---- Counting a feature's values ----
+
+_CROWD = 24  # From about this many rows, counting in C is worth its start-up.
+
+
+class _Crowd(NamedTuple):
+    """Many rows of one class and one weight, as columns."""
+
+    k: int  # the number of their class
+    weight: float
+    columns: list[Row]
+
+
+class _Groups:
+    """A node's rows, turned into columns once so that each feature is quick to count.
+
+    Rows that are in no crowd stand together in `columns`, beside their class numbers `ks` and
+    their `weights`. `whole` has the counts of all the rows, and `before` their impurity.
+    """
+
+    def __init__(self, dataSet: DataSet, rules: _Rules) -> None:
+        self.rows = len(dataSet)
+        self.crowds: list[_Crowd] = []  # the largest last
+        self.ks: Sequence[Any]
+        self.weights: Sequence[float]
+        self.whole: list[float]
+        self.unit = 1.0  # turns a score into the user's units
+        if rules.regression:
+            self.scaleTargets(dataSet)
+            others = dataSet
+        else:
+            others = self.gatherCrowds(dataSet, rules)
+        self.columns = list(zip(*others)) or [()] * len(dataSet[0])
+        self.blank = ([0.0] * len(self.whole)).copy
+        self.impurity = _CRITERIA[rules.criterion].impurity
+        self.before = self.impurity(self.whole)
+        self.perfectScore = self.highestScore(rules) - _TIE
+
+    def gatherCrowds(self, dataSet: DataSet, rules: _Rules) -> DataSet:
+        """Count the classes and form the crowds. Return the rows that are left."""
+        piles = _pilesBy(dataSet, -1)
+        shares = list(map(_unpack, piles))
+        classes = sorted({label for label, _ in shares}, key=rules.classes.__getitem__)
+        numbers = _places(classes)
+        self.whole = [0.0] * len(classes)
+        others, ks, weights = [], [], []
+        for (label, weight), rows in zip(shares, piles.values()):
+            k = numbers[label]
+            self.whole[k] += weight * len(rows)
+            if len(rows) >= _CROWD:
+                self.crowds.append(_Crowd(k, weight, list(zip(*rows))))
+            else:
+                others += rows
+                ks += [k] * len(rows)
+                weights += [weight] * len(rows)
+        self.ks, self.weights = ks, weights
+        self.crowds.sort(key=lambda crowd: len(crowd.columns[0]))
+        return others
+
+    # Regression needs no score of its own. Scale a node's targets to run from 0 to 1, and count a
+    # row as y of class 1 and 1 - y of class 0: the drop in Gini is twice the drop in variance.
+    def scaleTargets(self, dataSet: DataSet) -> None:
+        ys, self.weights = _targetsAndWeights([row[-1] for row in dataSet])
+        low = min(ys)
+        span = max(ys) - low or 1.0
+        self.ks = [(y - low) / span for y in ys]
+        self.unit = span**2 / 2
+        ones = fsum(map(mul, self.ks, self.weights))
+        self.whole = [fsum(self.weights) - ones, ones]
+
+    def highestScore(self, rules: _Rules) -> float:
+        """Return a score that no feature can beat."""
+        if rules.isQuinlan:
+            return inf  # It needs every gain, for their average.
+        if rules.criterion == "ratio":
+            return 1.0
+        if rules.regression and 2 < self.rows < 9 and None not in chain(*self.columns):
+            # No feature beats the target itself, and among so few rows one soon equals it.
+            moves = sorted(zip(self.ks, self.ks, self.weights))
+            _, left, _ = _sweepTwo(moves, self.whole, None)
+            if left:
+                return self.before - _meanImpurity([left, _less(self.whole, left)], _gini)
+        return self.before
+
+    def cells(self, axis: int) -> list[Cell]:
+        cells = list(self.columns[axis])
+        for crowd in self.crowds:
+            cells += crowd.columns[axis]
+        return cells
 
 
 def _countParts(groups: _Groups, axis: int, rules: _Rules) -> dict[Cell, list[float]]:
     """Return the class counts of each value of a feature."""
-    parts = _countMoves(groups, zip(groups.columns[axis], groups.ks, groups.weights), rules)
+    moves = zip(groups.columns[axis], groups.ks, groups.weights)
+    parts = _countMoves(groups, moves, rules)
     for k, weight, columns in groups.crowds:
         for value, rows in _countValues(columns[axis], rules.columns[axis]):
             parts[value][k] += weight * rows
     return parts
+
+
+def _countValues(cells: Row, column: _Column) -> Iterable[tuple[Cell, int]]:
+    if len(column.values) != 2 or column.hasGaps:
+        return _countCells(cells).items()
+    first, second = column.values  # Counting one value counts the other.
+    rows = cells.count(first)
+    if 0 < rows < len(cells):
+        return (first, rows), (second, len(cells) - rows)
+    return ((cells[0], len(cells)),)
 
 
 def _countMoves(groups: _Groups, moves: Iterable[Move], rules: _Rules) -> dict[Cell, list[float]]:
@@ -623,13 +889,15 @@ def _bestSplit(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
 def _bestBranches(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
     """Return a branch for each of a feature's values or, for CART, its best two subsets."""
     parts = _countParts(groups, axis, rules)
-    known = _addUp(parts.values()) if parts.pop(None, None) else groups.whole
+    unknown = parts.pop(None, None)
     if len(parts) < 2:
         return None
+    known = _addUp(parts.values()) if unknown else groups.whole
     if rules.isBinary and len(parts) > 2:
         return _bestSubset(groups, axis, parts, known, rules)
     if rules.isQuinlan:  # C4.5 counts weight, and is content with two large branches.
-        if sorted(map(sum, parts.values()))[-2] < rules.minLeaf - _CRUMB:
+        sizes = sorted(map(sum, parts.values()))
+        if sizes[-2] < rules.minLeaf - _CRUMB:
             return None
     elif rules.minLeaf > 1 and min(_rowsOf(groups, axis, parts)) < rules.minLeaf:
         return None
@@ -637,23 +905,26 @@ def _bestBranches(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
 
 
 def _rowsOf(groups: _Groups, axis: int, values: Iterable[Cell]) -> list[int]:
-    return list(map(_countCells(groups.cells(axis)).__getitem__, values))
+    rows = _countCells(groups.cells(axis))
+    return [rows[value] for value in values]
 
 
 def _knownRowsAgree(groups: _Groups, axis: int) -> bool:
     seen = {k for value, k in zip(groups.columns[axis], groups.ks) if value is not None}
-    return len(seen | {k for k, _, cs in groups.crowds if set(cs[axis]) != {None}}) < 2
+    seen.update(crowd.k for crowd in groups.crowds if set(crowd.columns[axis]) != {None})
+    return len(seen) < 2
 
 
 def _scoreSplit(
-    groups: _Groups, known: Counts, parts: Parts, rules: _Rules, cut: Any = None, cuts: int = 1
+    groups: _Groups, known: Counts, parts: Parts, rules: _Rules, *, cut: Any = None, cuts: int = 1
 ) -> _Split:
-    isWhole, classes = known is groups.whole, groups.classes
+    """Score the parts of the rows whose value is `known`. `cuts` thresholds were tried for it."""
+    isWhole = known is groups.whole
     if rules.criterion == "twoing":
         gain = _twoing(*parts)
     else:
-        before = groups.before if isWhole else groups.impurity(_Tally(classes, known))
-        gain = before - _conditionalEnt(parts, classes, groups.impurity)
+        before = groups.before if isWhole else groups.impurity(known)
+        gain = before - _meanImpurity(parts, groups.impurity)
     if not isWhole:
         gain *= sum(known) / sum(groups.whole)  # Rows without the value gain nothing.
     if rules.isQuinlan:
@@ -662,21 +933,11 @@ def _scoreSplit(
     return _Split(score, gain, parts, cut)
 
 
-def _scoreCut(
-    groups: _Groups, known: Counts, left: Counts, rules: _Rules, cut: Any = None, cuts: int = 1
-) -> _Split:
-    return _scoreSplit(groups, known, (left, list(map(sub, known, left))), rules, cut, cuts)
-
-
 def _splitInfo(groups: _Groups, parts: Parts) -> float:
     """Return the entropy of the branch sizes. Rows without the value count as one more."""
     sizes = list(map(sum, parts))
     sizes.append(sum(groups.whole) - sum(sizes))
-    return calcShannonEnt(_Tally(range(len(sizes)), sizes)) or inf
-
-
-def _gainsTooLittle(score: float, groups: _Groups, rules: _Rules) -> bool:
-    return max(score + _TIE, 0) * groups.unit < rules.minGain
+    return _entropy(sizes) or inf
 
 
 def _quinlansShortlist(splits: dict[int, _Split], rules: _Rules) -> dict[int, _Split]:
@@ -687,20 +948,25 @@ def _quinlansShortlist(splits: dict[int, _Split], rules: _Rules) -> dict[int, _S
 
 def _averageGain(splits: dict[int, _Split], rules: _Rules) -> float:
     """Return the mean gain, less thresholds that gain nothing and features of many values."""
-    pairs = [(rules.columns[axis], split.gain) for axis, split in splits.items()]
-    gains = [gain for c, gain in pairs if (gain >= _CRUMB if c.isMeasured else not c.isMany)]
+    gains = []
+    for axis, split in splits.items():
+        column = rules.columns[axis]
+        isCounted = split.gain >= _CRUMB if column.isMeasured else not column.isMany
+        if isCounted:
+            gains.append(split.gain)
     return fsum(gains) / len(gains) if gains else inf
 
 
 # ---- The sweep, which cuts both measurements and lined-up categories ----
 #
 # All the rows start on the right, and a list of moves takes them to the left. Wherever the moves'
-# key changes there is a cut to try. For a threshold, the key is simply the value.
+# key changes there is a cut to try. For a threshold, the key is simply the value. This is the
+# hot loop, so a move and a cut are bare tuples.
 
 Move = tuple[Cell, Any, float]  # (key, class number, weight)
-_KEY = itemgetter(0)
-Keys = Optional[set[Cell]]  # those after which minLeaf allows a cut; None for all
 Cut = tuple[Any, Counts, int]  # (the last key moved, the counts on the left, how many were tried)
+Keys = Optional[set[Cell]]  # those after which minLeaf allows a cut; None for all
+_KEY = itemgetter(0)
 
 
 # Most of the time on a numeric table goes here, so Gini and entropy are not worked out afresh
@@ -709,57 +975,69 @@ Cut = tuple[Any, Counts, int]  # (the last key moved, the counts on the left, ho
 def _sweep(moves: list[Move], known: Counts, allowed: Keys, rules: _Rules) -> Cut:
     if len(known) == 2 and rules.criterion in ("gini", "variance"):
         return _sweepTwo(moves, known, allowed)
-    squares, logs = rules.criterion == "gini", rules.criterion in ("gain", "ratio")
-    left, size, total = [0.0] * len(known), 0.0, sum(known)
+    bySquares = rules.criterion == "gini"
+    byLogs = rules.criterion in ("gain", "ratio")
+    total = sum(known)
     tie = _TIE * total
     low = _quinlansLeast(known, rules) - _CRUMB if rules.isQuinlan else tie
-    high, below, above = total - low, 0.0, sum(map(mul, known, known)) if squares else 0.0
-    terms = [n * log2(n) if n > 0 else 0.0 for n in known] if logs else []
-    last, most, cuts, bestKey, bestLeft = moves[0][0], -inf, 0, None, []
+    high = total - low
+
+    left = [0.0] * len(known)
+    size = leftSquares = logSum = 0.0
+    rightSquares = sum(map(mul, known, known)) if bySquares else 0.0
+    terms = [n * log2(n) if n > 0 else 0.0 for n in known] if byLogs else []
+    last = moves[0][0]
+    most, bestKey, bestLeft, cuts = -inf, None, [], 0
     for key, k, weight in moves:
         if key != last:
             if low < size and size < high:
                 rest = total - size
-                if squares:
-                    merit = below / size + above / rest
-                elif logs:
-                    merit = below - size * log2(size) - rest * log2(rest)
+                if bySquares:
+                    merit = leftSquares / size + rightSquares / rest
+                elif byLogs:
+                    merit = logSum - size * log2(size) - rest * log2(rest)
                     cuts += 1
                 else:
-                    merit = total * _twoing(left, list(map(sub, known, left)))
+                    merit = total * _twoing(left, _less(known, left))
                 if merit > most and (allowed is None or last in allowed):
                     most, bestKey, bestLeft = merit + tie, last, left[:]
             last = key
         size += weight
         left[k] = moved = left[k] + weight
         stay = known[k] - moved
-        if squares:
-            below += weight * (moved + moved - weight)
-            above -= weight * (stay + stay + weight)
-        elif logs:
+        if bySquares:
+            leftSquares += weight * (moved + moved - weight)
+            rightSquares -= weight * (stay + stay + weight)
+        elif byLogs:
             term = moved * log2(moved) if moved > 0.0 else 0.0
             term += stay * log2(stay) if stay > 0.0 else 0.0
-            below += term - terms[k]
+            logSum += term - terms[k]
             terms[k] = term
     return bestKey, bestLeft, cuts
 
 
-# With two classes, and so in regression, Gini needs only one sum. If the left side holds d more
-# of class 1 than its share, the gain is 2 * d * d / (left size * right size).
+# With two classes, and so in regression, Gini needs only one sum. If the left side holds `excess`
+# more of class 1 than its share, the gain is 2 * excess ** 2 / (left size * right size).
 def _sweepTwo(moves: list[Move], known: Counts, allowed: Keys) -> Cut:
     total = known[0] + known[1]
-    share, tie, size, d = known[1] / total, _TIE * total, 0.0, 0.0
-    last, most, best = moves[0][0], -1.0, (None, 0.0, 0.0)
+    share = known[1] / total
+    tie = _TIE * total
+    size = excess = 0.0
+    last = moves[0][0]
+    most, bestKey, bestSize, bestExcess = -1.0, None, 0.0, 0.0
     for key, y, weight in moves:
-        if d * d > most * size * (total - size) and key != last:
+        if excess * excess > most * size * (total - size) and key != last:
             isAllowed = allowed is None or last in allowed
             if isAllowed and tie < size < total - tie:
-                most, best = d * d / (size * (total - size)) + _TIE / 2, (last, size, d)
+                most = excess * excess / (size * (total - size)) + _TIE / 2
+                bestKey, bestSize, bestExcess = last, size, excess
         last = key
         size += weight
-        d += (y - share) * weight
-    key, size, d = best
-    return key, [size - share * size - d, share * size + d] if size else [], 1
+        excess += (y - share) * weight
+    if not bestSize:
+        return None, [], 1
+    expected = share * bestSize
+    return bestKey, [bestSize - expected - bestExcess, expected + bestExcess], 1
 
 
 # ---- Thresholds ----
@@ -770,39 +1048,51 @@ def _bestThreshold(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
     moves, known, skipped = _sortedMoves(groups, axis, rules)
     if not moves or moves[0][0] == moves[-1][0] or sum(known) <= 0:  # or lost in rounding
         return None
-    allowed, least = None, rules.minLeaf
+    allowed = None
+    least = rules.minLeaf
     if least > 1 and not rules.isQuinlan:
         cells = sorted([cell for cell in groups.cells(axis) if cell is not None])
         allowed = set(cells[least - 1 : -least]).difference(cells[-least:])
-    low, left, tried = _sweep(moves, known, allowed, rules)
-    return _scoreCut(groups, known, left, rules, low, tried + skipped) if left else None
+    cut, left, tried = _sweep(moves, known, allowed, rules)
+    if not left:
+        return None
+    parts = left, _less(known, left)
+    return _scoreSplit(groups, known, parts, rules, cut=cut, cuts=tried + skipped)
 
 
 def _quinlansLeast(counts: Counts, rules: _Rules) -> float:
     """C4.5 wants a tenth of an average class on each side of a threshold, up to 25 rows."""
-    return max(rules.minLeaf, min(0.1 * sum(counts) / len(rules.classes), 25))
+    tenth = 0.1 * sum(counts) / len(rules.classes)
+    return max(rules.minLeaf, min(tenth, 25))
 
 
 def _sortedMoves(groups: _Groups, axis: int, rules: _Rules) -> tuple[list[Move], Counts, int]:
     """Return the rows that have a value as sorted moves, their counts, and any cuts skipped."""
-    column, known = rules.columns[axis], groups.whole
-    inner: list[Cell] = []
+    column = rules.columns[axis]
+    known: Counts = groups.whole
     moves = list(zip(groups.columns[axis], groups.ks, groups.weights))
-    for k, weight, columns in groups.crowds:
+    inner: list[Cell] = []
+    for crowd in groups.crowds:
+        k, weight, columns = crowd
         cells = columns[axis]
-        if columns is groups.crowds[-1][2]:  # The largest crowd moves in runs.
+        if crowd is groups.crowds[-1]:  # The largest crowd moves in runs, except at its ends.
             least = _quinlansLeast(known, rules) / weight if rules.isQuinlan else rules.minLeaf
             cells, inner = _trim(cells, least, column.hasGaps)
         if len(column.values) < len(cells):  # Rows that are alike move together.
             moves += [(value, k, weight * rows) for value, rows in _countCells(cells).items()]
         elif cells:
             moves += zip(cells, repeat(k), repeat(weight))
-    if column.hasGaps and (unknown := [move for move in moves if move[0] is None]):
-        known = list(map(sub, known, _countMoves(groups, unknown, rules)[None]))
+    unknown = [move for move in moves if move[0] is None] if column.hasGaps else None
+    if unknown:
+        known = _less(known, _countMoves(groups, unknown, rules)[None])
         moves = [move for move in moves if move[0] is not None]
     moves.sort(key=_KEY)
-    merged = _mergeRuns(moves, inner, *groups.crowds[-1][:2]) if inner else moves
-    return merged, known, len(set(inner)) + len(moves) - len(merged) if rules.isQuinlan else 0
+    if not inner:
+        return moves, known, 0
+    merged = _mergeRuns(moves, inner, groups.crowds[-1])
+    runs = len(merged) - len(moves)
+    skipped = len(set(inner)) - runs if rules.isQuinlan else 0
+    return merged, known, skipped
 
 
 def _trim(cells: Row, least: float, hasGaps: bool) -> tuple[Row, list[Cell]]:
@@ -810,15 +1100,19 @@ def _trim(cells: Row, least: float, hasGaps: bool) -> tuple[Row, list[Cell]]:
     ordered = sorted([cell for cell in cells if cell is not None] if hasGaps else cells)
     low = ceil(min(least, len(ordered)))
     high = max(low, len(ordered) - low)
-    return [None] * (len(cells) - len(ordered)) + ordered[:low] + ordered[high:], ordered[low:high]
+    gaps = [None] * (len(cells) - len(ordered))
+    return gaps + ordered[:low] + ordered[high:], ordered[low:high]
 
 
-def _mergeRuns(moves: list[Move], cells: list[Cell], k: int, weight: float) -> list[Move]:
-    """Merge the sorted cells of one class into the moves, with one move for each run of them.
+def _mergeRuns(moves: list[Move], cells: list[Cell], crowd: _Crowd) -> list[Move]:
+    """Merge the sorted cells of one crowd into the moves, with one move for each run of them.
 
     The best cut is never inside a run (Fayyad and Irani), except where minLeaf just allows one.
     """
-    merged, start, end = [], 0, len(cells)
+    k, weight, _ = crowd
+    merged = []
+    start = 0
+    end = len(cells)
     for move in moves:
         value = move[0]
         if start < end and cells[start] <= value:
@@ -830,7 +1124,9 @@ def _mergeRuns(moves: list[Move], cells: list[Cell], k: int, weight: float) -> l
                 start = bisect_right(cells, value, below)
                 merged.append((value, k, weight * (start - below)))
         merged.append(move)
-    return merged if start == end else [*merged, (cells[-1], k, weight * (end - start))]
+    if start < end:
+        merged.append((cells[-1], k, weight * (end - start)))
+    return merged
 
 
 _DECIMALS = Context(prec=40)  # In binary, halfway from 0.198 to 0.211 is 0.20450000000000002.
@@ -840,16 +1136,18 @@ def _midpoint(low: Cell, high: Cell) -> Cell:
     """Return a tidy t with low <= t < high: halfway, in whole days or seconds for times."""
     if isinstance(low, datetime):
         middle = (low + (high - low) / 2).replace(microsecond=0)
-        if low.time() == high.time() == datetime.min.time():
-            middle = datetime.combine(middle, low.time())
-    else:
-        middle = float(_DECIMALS.divide(_DECIMALS.add(Decimal(str(+low)), Decimal(str(+high))), 2))
+        if low.time() == high.time() == TimeOfDay.min:
+            middle = datetime.combine(middle, TimeOfDay.min)
+    else:  # The + makes 1 of True.
+        both = _DECIMALS.add(Decimal(str(+low)), Decimal(str(+high)))
+        middle = float(_DECIMALS.divide(both, 2))
     return middle if low <= middle < high else low
 
 
 def _threshold(low: Cell, high: Cell, column: _Column, rules: _Rules) -> Cell:
     """Return the midpoint or, for C4.5, the greatest value in the table that is not above it."""
-    threshold, isTime = _midpoint(low, high), column.kind == "date"
+    threshold = _midpoint(low, high)
+    isTime = column.kind == "date"
     if rules.isQuinlan:
         if not isTime:  # A value may equal the midpoint only on paper.
             threshold += 4 * ulp(max(abs(low), abs(high)))
@@ -873,27 +1171,36 @@ def _bestSubset(
     unless minLeaf rules that one out.
     """
     values = rules.columns[axis].inOrder(parts)
+    counts = [parts[value] for value in values]
     rows = _rowsOf(groups, axis, values) if rules.minLeaf > 1 else []
-    rows = rows if rows and min(rows) < rules.minLeaf else []  # They matter only if it may bind.
-    bundles, counts, best = [[value] for value in values], [parts[v] for v in values], None
+    if rows and min(rows) >= rules.minLeaf:
+        rows = []  # They matter only if minLeaf may bind.
+    bundles = [[value] for value in values]
     if len(known) > 2 and len(values) > 4 and not rows:
         bundles, counts = _bundleAlike(values, counts) or (bundles, counts)
     isOrdered = len(bundles) > _MAX_EXHAUSTIVE or (len(known) == 2 and not rows)
-    for subset, left in (_prefixes if isOrdered else _searchSubsets)(counts, known, rows, rules):
-        split = _scoreCut(groups, known, left, rules, {v for i in subset for v in bundles[i]})
-        best = best if best and split.score <= best.score + _TIE else split
+    search = _prefixes if isOrdered else _searchSubsets
+    best = None
+    for subset, left in search(counts, known, rows, rules):
+        members = {value for number in subset for value in bundles[number]}
+        split = _scoreSplit(groups, known, (left, _less(known, left)), rules, cut=members)
+        if best is None or split.score > best.score + _TIE:
+            best = split
     return best
 
 
 def _bundleAlike(values: list[Cell], counts: list[Counts]) -> tuple[Rows, list[Counts]] | None:
     """Bundle the values that have the same mix of classes: the best subset never parts them."""
-    bundles, totals = defaultdict(list), dict[Counts, Counts]()
+    bundles = defaultdict(list)
+    totals: dict[Counts, Counts] = {}
     for value, part in zip(values, counts):
         size = sum(part)
         mix = tuple([n / size for n in part])
         bundles[mix].append(value)
         totals[mix] = list(map(add, totals[mix], part)) if mix in totals else part
-    return (list(bundles.values()), list(totals.values())) if len(bundles) > 1 else None
+    if len(bundles) < 2:
+        return None
+    return list(bundles.values()), list(totals.values())
 
 
 class _Side(NamedTuple):
@@ -902,6 +1209,9 @@ class _Side(NamedTuple):
     members: int  # a bit for each
     counts: Counts
     merit: float  # their term in the split's score; never more together than apart
+
+    def numbers(self) -> list[int]:
+        return [n for n in range(self.members.bit_length()) if self.members >> n & 1]
 
 
 def _side(criterion: str, known: Counts, members: int, counts: Counts) -> _Side:
@@ -922,33 +1232,43 @@ def _searchSubsets(parts: list[Counts], known: Counts, rows: list[int], rules: _
     It first tries each category against the rest. Then it places them left or right one by one,
     best first, and gives up a start that would lose even with the merit that the others have alone.
     """
-    side, tie = partial(_side, rules.criterion, known), _TIE * sum(known)
-    singles, every = [side(1 << i, part) for i, part in enumerate(parts)], 2 ** len(parts) - 1
-    stack = [(0, one, side(every - one.members, [*map(sub, known, one.counts)])) for one in singles]
+    side = partial(_side, rules.criterion, known)
+    tie = _TIE * sum(known)
+    every = 2 ** len(parts) - 1
+    stack = []  # (how many categories are yet to be placed, the left side, the right side)
+    for number, part in enumerate(parts):
+        bit = 1 << number
+        stack.append((0, side(bit, part), side(every - bit, _less(known, part))))
     stack.sort(key=lambda start: start[1].merit + start[2].merit)
-    *others, first = [one for _, one, _ in stack]
-    hopes = list(accumulate([one.merit for one in others], initial=tie))
+    *others, first = [single for _, single, _ in stack]
+    hopes = list(accumulate([single.merit for single in others], initial=tie))
     if len(parts) > 3:
         stack.insert(0, (len(others), first, side(0, [0.0] * len(known))))
-    most, found = -inf, []
+
+    most = -inf
+    found = []
     while stack:
-        todo, left, right = stack.pop()  # how many of the others are yet to be placed
-        if (merit := left.merit + right.merit) + hopes[todo] < most:
+        todo, left, right = stack.pop()
+        merit = left.merit + right.merit
+        if merit + hopes[todo] < most:
             continue
         if todo:
             bit, part, _ = others[todo - 1]
             moreLeft = side(left.members | bit, [*map(add, left.counts, part)])
             moreRight = side(right.members | bit, [*map(add, right.counts, part)])
-            stack += (todo - 1, left, moreRight), (todo - 1, moreLeft, right)
+            stack.append((todo - 1, left, moreRight))
+            stack.append((todo - 1, moreLeft, right))
         elif _isEnough(left, tie, rows, rules) and _isEnough(right, tie, rows, rules):
             most = max(most, merit)
-            found.append((left if left.members & 1 else right, merit))
-    if best := min([each for each, merit in found if merit >= most - tie], default=None):
-        yield [i for i in range(len(parts)) if best.members >> i & 1], best.counts
+            withFirstCategory = left if left.members & 1 else right
+            found.append((withFirstCategory, merit))
+    if found:
+        best = min([subset for subset, merit in found if merit >= most - tie])
+        yield best.numbers(), best.counts
 
 
 def _isEnough(side: _Side, tie: float, rows: list[int], rules: _Rules) -> bool:
-    if rows and sum([n for i, n in enumerate(rows) if side.members >> i & 1]) < rules.minLeaf:
+    if rows and sum([rows[number] for number in side.numbers()]) < rules.minLeaf:
         return False
     return sum(side.counts) > tie
 
@@ -956,11 +1276,13 @@ def _isEnough(side: _Side, tie: float, rows: list[int], rules: _Rules) -> bool:
 def _prefixes(parts: list[Counts], known: Counts, rows: list[int], rules: _Rules) -> Subsets:
     """Yield the best prefix of each of a few orders of the categories."""
     for positions in _positions(parts, known):
-        order, allowed = sorted(range(len(parts)), key=positions.__getitem__), None
+        order = sorted(range(len(parts)), key=positions.__getitem__)
+        allowed = None
         if rows:
-            most, taken = sum(rows) - rules.minLeaf, accumulate(map(rows.__getitem__, order))
-            allowed = {i for i, n in zip(order, taken) if rules.minLeaf <= n <= most}
-        moves = [(i, k, n) for i in order for k, n in enumerate(parts[i]) if n]
+            most = sum(rows) - rules.minLeaf
+            taken = accumulate(rows[number] for number in order)
+            allowed = {number for number, n in zip(order, taken) if rules.minLeaf <= n <= most}
+        moves = [(number, k, n) for number in order for k, n in enumerate(parts[number]) if n]
         last, left, _ = _sweep(moves, known, allowed, rules)
         if left:
             yield order[: order.index(last) + 1], left
@@ -972,34 +1294,38 @@ def _positions(parts: list[Counts], known: Counts) -> Iterator[list[float]]:
     With more than two classes, also along the direction in which their shares differ most: the
     principal component, by power iteration.
     """
-    largest, sizes, total = known.index(max(known)), list(map(sum, parts)), sum(known)
+    largest = known.index(max(known))
+    sizes = list(map(sum, parts))
     yield [part[largest] / size for part, size in zip(parts, sizes)]
-    if len(known) > 2:
-        shares = [[a / n - b / total for a, b in zip(part, known)] for part, n in zip(parts, sizes)]
-        byClass = list(zip(*shares))
-        positions = list(max(byClass, key=lambda xs: fsum(map(mul, sizes, map(mul, xs, xs)))))
-        for _ in range(12):
-            weighted = list(map(mul, positions, sizes))
-            direction = [fsum(map(mul, weighted, xs)) / total for xs in byClass]
-            positions = [fsum(map(mul, direction, share)) for share in shares]
-        yield positions
+    if len(known) <= 2:
+        return
+
+    def spread(xs: Counts) -> float:
+        return fsum(map(mul, sizes, map(mul, xs, xs)))
+
+    total = sum(known)
+    shares = [[a / n - b / total for a, b in zip(part, known)] for part, n in zip(parts, sizes)]
+    byClass = list(zip(*shares))
+    positions = list(max(byClass, key=spread))
+    for _ in range(12):
+        weighted = list(map(mul, positions, sizes))
+        direction = [fsum(map(mul, weighted, xs)) / total for xs in byClass]
+        positions = [fsum(map(mul, direction, share)) for share in shares]
+    yield positions
 
 
 # ---- Dividing the rows, and missing values ----
 
-Surrogates = list[tuple[Hashable, dict[Test, int], float]]  # (feature, test -> branch, agreement)
-Mimic = tuple[float, Any, tuple[int, int]]  # (the weight that agrees, the cut, its branches)
+SubSets = Iterable[tuple[Test, Rows]]
 
 
-def _testsFor(
-    dataSet: DataSet, axis: int, rules: _Rules, split: _Split | None = None
-) -> list[Test]:
-    """Return the keys of a feature's branches: its values, or the two sides of its best split."""
-    column, cells = rules.columns[axis], [row[axis] for row in dataSet]
-    if not (column.isMeasured or rules.isBinary):
-        return column.inOrder(cells)
-    split = split or _bestSplit(_Groups(dataSet, rules), axis, rules)
-    return _twoTests(cells, split.cut, column, rules) if split else []
+def _testsFor(dataSet: DataSet, axis: int, cut: Any, rules: _Rules) -> list[Test]:
+    """Return the keys of a feature's branches: its values, or the two sides of a cut."""
+    column = rules.columns[axis]
+    cells = [row[axis] for row in dataSet]
+    if column.isMeasured or rules.isBinary:
+        return _twoTests(cells, cut, column, rules)
+    return column.inOrder(cells)
 
 
 def _twoTests(cells: Iterable[Cell], cut: Any, column: _Column, rules: _Rules) -> list[Test]:
@@ -1008,152 +1334,199 @@ def _twoTests(cells: Iterable[Cell], cut: Any, column: _Column, rules: _Rules) -
         threshold = _threshold(cut, above, column, rules)
         return [("<=", threshold), (">", threshold)]
     values = column.inOrder(cells)
-    cut = cut or values[:1]  # None for two values
-    sides = [value for value in values if value in cut], [v for v in values if v not in cut]
-    return [("in", tuple(side)) for side in (sides if values[0] in cut else sides[::-1])]
+    cut = cut or values[:1]  # Two values need no search, and so have no cut.
+    inside = "in", tuple([value for value in values if value in cut])
+    outside = "in", tuple([value for value in values if value not in cut])
+    return [inside, outside] if values[0] in cut else [outside, inside]
 
 
 def _divide(
-    dataSet: Rows, labels: Labels, axis: int, tests: list[Test], branches: Branches, rules: _Rules
-) -> dict[Test, Rows]:
-    """Return the rows for each test, with a place for those that lack the value."""
+    dataSet: Rows, axis: int, tests: list[Test], branches: Branches, rules: _Rules
+) -> SubSets:
+    """Return each test with its rows, and with a place for those that lack the value."""
     if type(tests[0]) is tuple:
-        dataSet = _Checked(dataSet)
-        subSets = {test: splitDataSet(dataSet, axis, test) for test in tests}
+        subSets = {test: _rowsPassing(dataSet, axis, test) for test in tests}
     else:
-        piles = _groupBy(dataSet, axis)  # in one pass, however many values there are
-        subSets = {value: _Checked(piles[value]) for value in tests}
+        piles = _pilesBy(dataSet, axis)  # in one pass, however many values there are
+        subSets = {value: piles[value] for value in tests}
     unknown = [row for row in dataSet if row[axis] is None] if rules.columns[axis].hasGaps else []
-    if unknown and rules.isBinary:  # Such a row goes whole, where a surrogate sends it.
-        unplaced: list[Any] = []
-        for row in unknown:
-            standIn = _findStandIn(branches, labels, row)
-            (subSets[tests[standIn[0]]] if standIn else unplaced).append(row)
-        max(subSets.values(), key=_weightOf).extend(unplaced)
-    elif unknown:
-        _shareOut(unknown, subSets, axis, rules.minPiece)
-    return {t: _inTieOrder(rows, rules) for t, rows in subSets.items()} if unknown else subSets
+    if not unknown:
+        return subSets.items()
+    if not rules.isBinary:
+        return _shareOut(unknown, subSets, rules.minPiece)
+
+    unplaced = []
+    for row in unknown:  # In CART such a row goes whole, where a surrogate sends it.
+        standIn = _findStandIn(branches, rules.labels, row)
+        if standIn:
+            subSets[tests[standIn.branch]].append(row)
+        else:
+            unplaced.append(row)
+    largest = max(subSets.values(), key=_weightOf)
+    largest += unplaced
+    return subSets.items()
+
+
+def _rowsPassing(dataSet: Rows, axis: int, test: Test) -> Rows:
+    passes, bound = _comparison(test)
+    return [row for row in dataSet if row[axis] is not None and passes(row[axis], bound)]
 
 
 def _weightOf(dataSet: DataSet) -> float:
     return fsum([row[-1].weight if type(row[-1]) is Share else 1.0 for row in dataSet])
 
 
-def _shareOut(unknown: Rows, subSets: dict[Test, list[Any]], axis: int, least: float) -> None:
+def _shareOut(unknown: Rows, subSets: dict[Test, Rows], least: float) -> SubSets:
     """Send a piece of each row down each branch, in proportion to the branch's weight.
 
     Pieces multiply at every level, so one lighter than `least` is left to the larger branches.
+    A branch's pieces are made only when its turn comes: thousands at once would fill the memory.
     """
     sizes = {test: _weightOf(rows) for test, rows in subSets.items()}
-    tests, total = sorted(sizes, key=sizes.__getitem__, reverse=True), fsum(sizes.values())
-    for cell, rows in _groupBy(unknown, -1).items():
+    largestFirst = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    total = fsum(sizes.values())
+    batches = []
+    for cell, rows in _pilesBy(unknown, -1).items():
         label, weight = _unpack(cell)
-        ways = [test for test in tests if weight * sizes[test] / total >= least] or tests[:1]
-        taken = fsum(map(sizes.__getitem__, ways))
-        for test in ways:
-            piece = Share(label, weight * (sizes[test] / taken))
-            value = None if type(test) is tuple else test  # for splitDataSet to find
-            for copy in map(list.copy, rows):
-                copy[axis], copy[-1] = value, piece
-                subSets[test].append(copy)
+        taken = [size for size in sizes.values() if weight * size / total >= least]
+        taken = taken or [sizes[largestFirst[0]]]
+        batches.append((label, weight, rows, len(taken), fsum(taken)))
+
+    ranks = _places(largestFirst)
+    for test, size in sizes.items():
+        subSet = subSets.pop(test)
+        for label, weight, rows, ways, takenSize in batches:
+            if ranks[test] < ways:
+                piece = Share(label, weight * (size / takenSize))
+                for copy in map(list.copy, rows):
+                    copy[-1] = piece
+                    subSet.append(copy)
+        yield test, subSet
+
+
+# ---- CART's surrogates ----
+
+Surrogates = list[tuple[Hashable, dict[Test, int], float]]  # (feature, test -> branch, agreement)
+
+
+class _Mimic(NamedTuple):
+    """One feature's best imitation of a split."""
+
+    agreed: float  # the weight that it sends the same way
+    cut: Any
+    ways: tuple[int, int] = (0, 1)  # the branch for each side of the cut
 
 
 def _surrogatesFor(
-    dataSet: DataSet, labels: Labels, axis: int, tests: list[Test], rules: _Rules
+    dataSet: Rows, axis: int, tests: list[Test], rules: _Rules
 ) -> Callable[[], Surrogates] | Surrogates | None:
     """Put off the search for surrogates: most splits are pruned before any row needs them."""
-    if not rules.surrogates:
-        return [] if rules.isBinary else None
-    return partial(_findSurrogates, _Checked(dataSet), labels, axis, tests, rules)
+    if rules.surrogates:
+        return partial(_findSurrogates, list(dataSet), axis, tests, rules)
+    return [] if rules.isBinary else None
 
 
-def _findSurrogates(
-    dataSet: DataSet, labels: Labels, best: int, tests: list[Test], rules: _Rules
-) -> Surrogates:
+def _findSurrogates(dataSet: Rows, best: int, tests: list[Test], rules: _Rules) -> Surrogates:
     """Return CART's stand-ins for a split: the other features that best tell a row's side."""
-    sided = [
-        [*row[:-1], Share(side, row[-1].weight) if type(row[-1]) is Share else side]
-        for side, test in enumerate(tests)
-        for row in splitDataSet(dataSet, best, test)
-    ]
+    sided = []
+    for side, test in enumerate(tests):
+        for row in map(list.copy, _rowsPassing(dataSet, best, test)):
+            row[-1] = Share(side, row[-1].weight) if type(row[-1]) is Share else side
+            sided.append(row)
     # A stand-in needs 2 rows on each side, so _sortedMoves must not merge the outermost ones.
     rules = rules._replace(regression=False, classes={0: 0, 1: 1}, minLeaf=2)
-    groups, useful = _Groups(sided, rules), []
+    groups = _Groups(sided, rules)
+
+    useful = {}
     for axis, column in enumerate(rules.columns):
-        mimic = _mimicByThreshold if column.isMeasured else _mimicBySubset
-        if axis != best and (found := mimic(groups, axis, rules))[0] > max(groups.whole) + _CRUMB:
-            useful.append((axis, *found))  # It beats always following the larger branch.
-    useful.sort(key=itemgetter(1), reverse=True)
+        if axis != best:
+            search = _mimicByThreshold if column.isMeasured else _mimicBySubset
+            mimic = search(groups, axis, rules)
+            if mimic.agreed > max(groups.whole) + _CRUMB:  # It beats following the larger branch.
+                useful[axis] = mimic
+    bestFirst = sorted(useful.items(), key=lambda pair: -pair[1].agreed)
+
     surrogates = []
-    for axis, agreed, cut, ways in useful[: rules.surrogates]:
-        column = rules.columns[axis]
-        if column.isMeasured:  # Rows with no side still decide where the midpoint falls.
-            routes = _twoTests([row[axis] for row in dataSet], cut, column, rules)
+    for axis, mimic in bestFirst[: rules.surrogates]:
+        if rules.columns[axis].isMeasured:  # Rows with no side still decide the midpoint.
+            routes = _testsFor(dataSet, axis, mimic.cut, rules)
         else:
-            routes = [("in", tuple(side)) for side in cut]
-        surrogates.append((labels[axis], dict(zip(routes, ways)), agreed / fsum(groups.whole)))
+            routes = [("in", tuple(side)) for side in mimic.cut]
+        agreement = mimic.agreed / fsum(groups.whole)
+        surrogates.append((rules.labels[axis], dict(zip(routes, mimic.ways)), agreement))
     return surrogates
 
 
-def _mimicBySubset(groups: _Groups, axis: int, rules: _Rules) -> Mimic:
-    """Send each category the way that most of its rows went."""
+def _mimicBySubset(groups: _Groups, axis: int, rules: _Rules) -> _Mimic:
+    """Send each category the way that most of its rows went, or else most of all the rows."""
     parts = _countParts(groups, axis, rules)
     parts.pop(None, None)
-    usual = fsum([a - b for a, b in parts.values()]) <= 0  # the side for a category that is tied
-    sides: tuple[list[Cell], list[Cell]] = [], []
+    isLeftLarger = fsum([left - right for left, right in parts.values()]) > 0
+    lefts, rights = [], []
     for value in rules.columns[axis].inOrder(parts):
-        a, b = parts[value]
-        sides[usual if a == b else b > a].append(value)
-    return fsum(map(max, parts.values())), sides, (0, 1)
+        left, right = parts[value]
+        if left > right or (left == right and isLeftLarger):
+            lefts.append(value)
+        else:
+            rights.append(value)
+    return _Mimic(fsum(map(max, parts.values())), (lefts, rights))
 
 
-def _mimicByThreshold(groups: _Groups, axis: int, rules: _Rules) -> Mimic:
+def _mimicByThreshold(groups: _Groups, axis: int, rules: _Rules) -> _Mimic:
     """Find the cut that agrees most, either way round, with at least 2 rows on each side."""
-    moves, (lefts, agreed), _ = _sortedMoves(groups, axis, rules)
-    best: Mimic = 0.0, None, (0, 1)
-    total, most, last = lefts + agreed, max(groups.whole) + _CRUMB, None
+    moves, (lefts, rights), _ = _sortedMoves(groups, axis, rules)
+    total = lefts + rights
+    agreed = rights  # With the cut below every value, all the rows go right.
+    most = max(groups.whole) + _CRUMB
+    bestCut, bestAgreed, ways, last = None, 0.0, (0, 1), None
     for value, side, weight in moves:
-        if (agreed > most or total - agreed > most) and value != last:
+        if (agreed > most or total - agreed > most) and value != last and last is not None:
             ends = {last, value} & {moves[0][0], moves[-1][0]}
-            if last is not None and (not ends or min(map(groups.cells(axis).count, ends)) > 1):
-                best = max(agreed, total - agreed), last, (0, 1) if agreed > most else (1, 0)
-                most = best[0] + _CRUMB
+            if not ends or min(map(groups.cells(axis).count, ends)) > 1:
+                ways = (0, 1) if agreed > most else (1, 0)
+                bestCut = last
+                bestAgreed = max(agreed, total - agreed)
+                most = bestAgreed + _CRUMB
         agreed += -weight if side else weight
         last = value
-    return best
+    return _Mimic(bestAgreed, bestCut, ways)
 
 
 # ======================================================================================
 # 3. The walk down a tree
 # ======================================================================================
+#
+# A row goes down one branch, down several if it lacks the value, or stops where its value has no
+# branch. _ways decides which. _walk lists one row's _Steps, and an _Index answers many rows fast.
+#
+# A grown tree's inner dicts are Branches, which carry the counts, and the root's also carries the
+# table's _Schema. A dict typed or edited by hand has neither, and must work all the same.
 
-_MAX_DEPTH = 200  # Python's own pickle gives up near 250.
-Unseen = list[tuple[Hashable, Cell]]  # (feature, value) for rows that found no branch
-Counted = dict[int, dict[Test, _Summary]]  # what _summaries said of each Branches, by its id
 
-
-class _Reading(NamedTuple):
-    """How a file's cells were read, so that later files can be read the same way."""
+class _Conventions(NamedTuple):
+    """How a file's cells were written, so that later files can be read the same way."""
 
     missing: Sequence[str] = ("?", "NA", "N/A", "n/a", "NaN")  # as well as an empty cell
     decimal: str | None = None
     keepCase: bool = False
     forms: Mapping[str, str] = {}  # column -> its unit, or the order of its dates
+    counts: str | None = None  # the column that says how many rows a line stands for
 
 
-class _About(NamedTuple):
-    """What the root remembers of the table."""
+class _Schema(NamedTuple):
+    """What the root remembers of the table. The fields' names are part of the stored format."""
 
-    columns: list[Hashable]
-    kinds: list[str]  # 'numeric', 'date', or one of _kindOf's answers
+    columns: list[Hashable]  # the features
+    kinds: list[str]  # of each feature: 'numeric', 'date', or one of _kindOf's answers
     target: Hashable
     classes: list[Cell]
     regression: bool
     summary: _Summary | None
     layout: list[Hashable]  # every column of the training file, for reading one with no header
-    reading: _Reading = _Reading()
+    reading: _Conventions = _Conventions()
     criterion: str | None = None
     guess: Cell = None  # the majority or mean of the rows, whatever they weigh
+    hasGaps: bool = False
 
 
 class Branches(dict[Test, Tree]):
@@ -1167,14 +1540,16 @@ class Branches(dict[Test, Tree]):
         self.summaries: dict[Test, _Summary] = {}
         self.surrogates = surrogates  # None where a row that lacks the value is shared out
         self.shown: float | None = None  # a short threshold that selects the same rows
-        self.about: _About | None = None
+        self.schema: _Schema | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Branches, (), (_dumpSplit(self), _dumpAbout(self.about)), None, iter(self.items())
+        state = _dumpSplit(self), _dumpSchema(self.schema)
+        return Branches, (), state, None, iter(self.items())
 
     def __setstate__(self, state: tuple[Any, Any]) -> None:
-        _loadSplit(self, state[0])
-        self.about = _loadAbout(state[1])
+        split, schema = state
+        _loadSplit(self, split)
+        self.schema = _loadSchema(schema)
 
 
 def _summaries(branches: Mapping[Test, Tree]) -> dict[Test, _Summary]:
@@ -1187,6 +1562,10 @@ def _summaries(branches: Mapping[Test, Tree]) -> dict[Test, _Summary]:
     return summaries if len(summaries) == len(branches) else {}
 
 
+def _isCounted(tree: Tree) -> bool:
+    return all(_summaries(branches) for _, branches in _forks(tree))
+
+
 def _surrogates(branches: Branches) -> Surrogates:
     """Return a split's surrogates, searching for them if that was put off."""
     if callable(branches.surrogates):
@@ -1196,8 +1575,10 @@ def _surrogates(branches: Branches) -> Surrogates:
 
 # ---- The shape of a tree ----
 
+Fork = tuple[Hashable, Any]  # a feature and its branches
 
-def _top(tree: Tree) -> tuple[Hashable, Any]:
+
+def _top(tree: Tree) -> Fork:
     """Return the feature and branches at the top of a tree; (None, {}) for a leaf."""
     if isinstance(tree, dict) and len(tree) == 1:
         [(feature, branches)] = tree.items()
@@ -1209,8 +1590,18 @@ def _top(tree: Tree) -> tuple[Hashable, Any]:
     raise DTreeError(f"expected a tree, {{feature: {{value: subtree}}}} or a leaf; got a {what}")
 
 
-def _forks(tree: Tree) -> Iterator[tuple[Hashable, Any]]:
-    """Yield (feature, branches) for each split, from the top down."""
+def _branchesOf(tree: Tree) -> Any:
+    _, branches = _top(tree)
+    return branches
+
+
+def _isLeaf(tree: Tree) -> bool:
+    """Tell a leaf from a dict of branches, and refuse what is neither."""
+    return not _branchesOf(tree)
+
+
+def _forks(tree: Tree) -> Iterator[Fork]:
+    """Yield each split, in the order in which they are printed."""
     stack = [tree]
     while stack:
         feature, branches = _top(stack.pop())
@@ -1219,48 +1610,79 @@ def _forks(tree: Tree) -> Iterator[tuple[Hashable, Any]]:
             stack += reversed(branches.values())
 
 
+def _levels(tree: Tree) -> Iterator[list[Fork]]:
+    """Yield the splits at each depth, from the root down."""
+    subtrees = [tree]
+    while True:
+        forks = [(feature, branches) for feature, branches in map(_top, subtrees) if branches]
+        if not forks:
+            return
+        yield forks
+        subtrees = [subtree for _, branches in forks for subtree in branches.values()]
+
+
+def _leaves(tree: Tree) -> Iterator[Cell]:
+    if not isinstance(tree, dict):
+        yield tree
+    for _, branches in _forks(tree):
+        yield from (subtree for subtree in branches.values() if not isinstance(subtree, dict))
+
+
+# The chapter has these two as well, but the book's listings of them fail on a lone leaf.
+def _countLeaves(tree: Tree) -> int:
+    return sum(1 for _ in _leaves(tree))
+
+
+def _countLevels(tree: Tree) -> int:
+    return sum(1 for _ in _levels(tree))
+
+
 def _checkTree(tree: Tree) -> Tree:
     """Return the tree, or refuse it if it is malformed or, through sharing, all but endless."""
-    level, seen, repeats = [tree], set(), 0
-    for _ in range(_MAX_DEPTH + 1):
-        forks = [(feature, branches) for feature, branches in map(_top, level) if branches]
+    seen = set()
+    repeats = 0
+    for depth, forks in enumerate(_levels(tree), 1):
+        if depth > _MAX_DEPTH:
+            raise DTreeError(f"the tree is over {_MAX_DEPTH} levels deep, or holds itself")
         for feature, branches in forks:
-            repeats += len(branches) if id(branches) in seen else 0
+            if id(branches) in seen:
+                repeats += len(branches)
             seen.add(id(branches))
             if repeats > 100_000:
                 raise DTreeError("the tree repeats shared subtrees for over 100,000 branches")
             _checkTests(feature, branches)
-        if not (level := [subtree for _, branches in forks for subtree in branches.values()]):
-            return tree
-    raise DTreeError(f"the tree is over {_MAX_DEPTH} levels deep, or holds itself")
+    return tree
 
 
 def _checkTests(feature: Hashable, tests: Collection[Test]) -> None:
-    for test in tests:
-        if type(test) is tuple and len(test) == 2:
-            sign, bound = test
-            if sign == "in":
-                isSound = type(bound) is tuple
-            else:
-                isBound = isinstance(bound, (int, float)) or _asTime(bound) is not None
-                isSound = sign in ("<=", ">") and isBound
-        else:
-            isSound = _isValue(test)
-        if not isSound:
-            raise DTreeError(
-                f"the branches of {_brief(feature)}: expected values, or tests like ('<=', 2.5), "
-                "('>', 2.5) and ('in', ('a', 'b'))"
-            )
+    if not all(map(_isTest, tests)):
+        raise DTreeError(
+            f"the branches of {_brief(feature)}: expected values, or tests like ('<=', 2.5), "
+            "('>', 2.5) and ('in', ('a', 'b'))"
+        )
 
 
-def _leaves(tree: Tree) -> list[Cell]:
-    subtrees = (subtree for _, branches in _forks(tree) for subtree in branches.values())
-    return [subtree for subtree in subtrees if not isinstance(subtree, dict)] or [tree]
+def _isTest(test: Test) -> bool:
+    if type(test) is not tuple or len(test) != 2:
+        return _isValue(test)
+    sign, bound = test
+    if sign == "in":
+        return type(bound) is tuple
+    return sign in ("<=", ">") and (isinstance(bound, (int, float)) or _asTime(bound) is not None)
+
+
+def _signOf(test: Test) -> str:
+    sign: str = test[0] if type(test) is tuple else "="
+    return sign
 
 
 def _members(test: Test) -> Sequence[Cell]:
     """Return the values that a test names: its category, its subset or its threshold."""
-    return (test,) if type(test) is not tuple else test[1] if test[0] == "in" else test[1:]
+    if type(test) is not tuple:
+        return (test,)
+    sign, bound = test
+    members: Sequence[Cell] = bound if sign == "in" else (bound,)
+    return members
 
 
 def _testsByFeature(tree: Tree) -> dict[Hashable, list[Test]]:
@@ -1272,33 +1694,96 @@ def _testsByFeature(tree: Tree) -> dict[Hashable, list[Test]]:
 
 def _kindOfTests(tests: Collection[Test]) -> str:
     kind = _kindOf(chain.from_iterable(map(_members, tests)))
-    if any(type(test) is tuple and test[0] != "in" for test in tests):
+    if any(_signOf(test) in ("<=", ">") for test in tests):
         return "date" if kind == "text" else "numeric"
     return kind
 
 
-def _remembered(tree: Tree) -> _About | None:
-    return getattr(_top(tree)[1], "about", None)
+def _remembered(tree: Tree) -> _Schema | None:
+    return getattr(_branchesOf(tree), "schema", None)
 
 
-def _about(tree: Tree) -> _About:
-    """Return what the tree remembers of its table, or else what its branches show."""
-    tests, leaves, about = _testsByFeature(_checkTree(tree)), _leaves(tree), _remembered(tree)
+def _schemaOf(tree: Tree) -> _Schema:
+    """Return what the tree remembers of its table if that still fits, or what its branches show."""
+    tests = _testsByFeature(_checkTree(tree))
+    leaves = list(_leaves(tree))
     areNumbers = _kindOf(leaves) == "codes"
-    if about and tests.keys() <= set(about.columns) and (areNumbers or not about.regression):
-        return about
+    schema = _remembered(tree)
+    if schema and tests.keys() <= set(schema.columns) and (areNumbers or not schema.regression):
+        return schema
     regression = areNumbers and not _areCodes({leaf for leaf in leaves if type(leaf) is float})
-    columns, kinds = list(tests), list(map(_kindOfTests, tests.values()))
-    classes = [] if regression else list(dict.fromkeys(leaves))
-    return _About(columns, kinds, _UNNAMED, classes, regression, None, [*columns, _UNNAMED])
+    return _Schema(
+        columns=list(tests),
+        kinds=list(map(_kindOfTests, tests.values())),
+        target=_UNNAMED,
+        classes=[] if regression else list(dict.fromkeys(leaves)),
+        regression=regression,
+        summary=None,
+        layout=[*tests, _UNNAMED],
+    )
 
 
 # ---- One step ----
 
-
 _SIGNS: dict[str, Callable[[Cell, Any], bool]] = {  # what passes a test, in training and after
-    "<=": le, ">": gt, "in": lambda value, members: value in members,
-}  # fmt: skip
+    "<=": le,
+    ">": gt,
+    "in": lambda value, members: value in members,
+}
+Ways = list[tuple[Test, float]]  # branches, each with how much of a row takes it
+
+
+class _Query(NamedTuple):
+    """A row to classify."""
+
+    labels: Labels
+    row: Row
+    schema: _Schema | None
+
+    def valueOf(self, feature: Hashable) -> Cell:
+        return _plain(self.row[self.labels.index(feature)])
+
+
+class _StandIn(NamedTuple):
+    """The surrogate that places a row."""
+
+    branch: int
+    feature: Hashable
+    value: Cell
+
+
+def _ways(tree: Tree, query: _Query) -> Ways:
+    """Return where a row goes from the top of a tree: nowhere if its value has no branch."""
+    feature, branches = _top(tree)
+    try:
+        value = query.valueOf(feature)
+        test = _findBranch(branches, value)
+    except (TypeError, ValueError):
+        _refuseStep(feature, branches, query)
+    if value is None:
+        return _waysWithout(branches, query)
+    if test is None:
+        test = _findTwin(branches, value, query.schema)
+    if test is None:
+        _checkUnseen(feature, branches, query)
+        return []
+    return [(test, 1.0)]
+
+
+def _waysWithout(branches: Branches, query: _Query) -> Ways:
+    """Return where a row goes that lacks the value."""
+    summaries = _summaries(branches)
+    if not summaries:
+        leaves = list(map(_countLeaves, branches.values()))
+        total = sum(leaves)
+        return [(test, count / total) for test, count in zip(branches, leaves)]
+    if branches.surrogates is None:
+        return [(test, summary.size / branches.total.size) for test, summary in summaries.items()]
+    standIn = _findStandIn(branches, query.labels, query.row)
+    if standIn:
+        return [(list(summaries)[standIn.branch], 1.0)]
+    largest = max(summaries, key=lambda test: summaries[test].size)
+    return [(largest, 1.0)]
 
 
 def _comparison(test: Test) -> tuple[Callable[[Cell, Any], bool], Any]:
@@ -1311,8 +1796,10 @@ def _comparison(test: Test) -> tuple[Callable[[Cell, Any], bool], Any]:
 
 def _findBranch(tests: Collection[Test], value: Cell) -> Test:
     """Return the test that a value passes, or None if it is missing or passes none."""
-    if value is None or (type(value) not in _PLAIN and (value := _plain(value)) is None):
-        return None
+    if type(value) not in _PLAIN:
+        value = _plain(value)
+        if value is None:
+            return None
     if value in tests:
         return value
     for test in tests:
@@ -1320,7 +1807,8 @@ def _findBranch(tests: Collection[Test], value: Cell) -> Test:
             break
         sign, bound = test
         if type(bound) is str:
-            value, bound = _asTime(value), _asTime(bound)
+            value = _asTime(value)
+            bound = _asTime(bound)
         if _SIGNS[sign](value, bound):
             return test
     return None
@@ -1330,460 +1818,351 @@ def _otherCases(text: str) -> list[str]:
     """Yes, yes and YES are one word. But A and a, Aa and aa, or hid and hId may be meant."""
     word = text.lower()
     usual = [word, word.upper(), word.capitalize(), word.title()]
-    return usual if text in usual and len(set(filter(str.islower, word))) > 1 else []
+    letters = set(filter(str.islower, word))
+    return usual if text in usual and len(letters) > 1 else []
 
 
-def _findTwin(tests: Collection[Test], value: Cell, about: _About | None) -> Test:
+def _findTwin(tests: Collection[Test], value: Cell, schema: _Schema | None) -> Test:
     """Return the branch for a word in another case: two files may each settle on their own."""
-    mayDiffer = isinstance(value, str) and about and not about.reading.keepCase
-    words = _otherCases(value) if mayDiffer else []
-    return next((test for word in words if (test := _findBranch(tests, word)) is not None), None)
-
-
-def _findStandIn(branches: Branches, labels: Labels, row: Row) -> tuple[int, Hashable, Cell] | None:
-    """Return (branch number, feature, value) for the first surrogate that can place a row."""
-    for feature, routes, _ in _surrogates(branches):
-        if feature in labels and (value := _plain(row[labels.index(feature)])) is not None:
-            with suppress(TypeError):
-                if (test := _findBranch(routes, value)) is not None:
-                    return routes[test], feature, value
-            if (kind := _kindOfTests(routes)) in ("numeric", "date"):
-                _checkKind(feature, value, kind)
+    if isinstance(value, str) and schema and not schema.reading.keepCase:
+        for word in _otherCases(value):
+            test = _findBranch(tests, word)
+            if test is not None:
+                return test
     return None
+
+
+def _findStandIn(branches: Branches, labels: Labels, row: Row) -> _StandIn | None:
+    """Return the first surrogate that can place a row."""
+    for feature, routes, _ in _surrogates(branches):
+        value = _plain(row[labels.index(feature)]) if feature in labels else None
+        if value is None:
+            continue
+        try:
+            test = _findBranch(routes, value)
+        except TypeError:
+            test = None
+        if test is not None:
+            return _StandIn(routes[test], feature, value)
+        kind = _kindOfTests(routes)
+        if kind in ("numeric", "date"):
+            _checkKind(feature, value, kind)
+    return None
+
+
+_KINDS_IN_WORDS = {
+    "text": "text",
+    "boolean": "True or False",
+    "codes": "a number",
+    "numeric": "a number",
+    "date": "a date, such as 2024-12-31",
+    "mixed": "a value",
+}
 
 
 def _checkKind(feature: Hashable, value: Cell, kind: str) -> None:
     """Refuse a value that found no branch because it is of the wrong kind, not merely new."""
     if not _isValue(value) or kind not in ("mixed", _kindOf([value])):
-        words = {"text": "text", "boolean": "True or False", "date": "a date, such as 2024-12-31"}
-        expected = "a value" if kind == "mixed" else words.get(kind, "a number")
-        raise DTreeError(f"{_brief(feature)}: expected {expected}, got {_brief(value)}")
+        expected = _KINDS_IN_WORDS[kind]
+        raise DTreeError(f"{_brief(feature)}: expected {expected}, got {_brief(value)}") from None
 
 
-def _refuseStep(tree: Tree, labels: Labels, row: Row) -> NoReturn:
-    """Say why the top of a tree could not be applied to a row."""
-    feature, branches = _top(tree)
+def _refuseStep(feature: Hashable, branches: Branches, query: _Query) -> NoReturn:
+    """Say why a split could not be applied to a row."""
     _checkTests(feature, branches)
-    if feature in labels:
-        _checkKind(feature, _plain(row[labels.index(feature)]), _kindOfTests(branches))
-    raise DTreeError(
-        f"the tree tests {_brief(feature)}, which is not in {_brief(labels)}"
-    ) from None
+    if feature in query.labels:
+        _checkKind(feature, query.valueOf(feature), _kindOfTests(branches))
+    problem = f"the tree tests {_brief(feature)}, which is not in {_brief(query.labels)}"
+    raise DTreeError(problem) from None
 
 
-def _checkUnseen(tree: Tree, labels: Labels, row: Row, about: _About | None) -> None:
+def _checkUnseen(feature: Hashable, branches: Branches, query: _Query) -> None:
     """Refuse a value that has no branch through a slip."""
-    feature, branches = _top(tree)
-    value = _plain(row[labels.index(feature)])
-    if not about or feature not in about.columns:
+    labels, row, schema = query
+    value = query.valueOf(feature)
+    if not schema or feature not in schema.columns:
         _checkTests(feature, branches)
-        return _checkKind(feature, value, _kindOfTests(branches))
-    axis = about.columns.index(feature)
-    if 0 <= len(row) - len(about.columns) <= 1 and _findBranch(branches, row[axis]) is not None:
+        _checkKind(feature, value, _kindOfTests(branches))
+        return
+    axis = schema.columns.index(feature)
+    isAsLongAsTheTables = 0 <= len(row) - len(schema.columns) <= 1
+    if isAsLongAsTheTables and _findBranch(branches, row[axis]) is not None:
         raise DTreeError(
             f"{_brief(feature)} has no branch {_brief(value)}: the row seems to be in the "
-            f"table's order, {_brief(about.columns)}, but the labels are {_brief(labels)}"
+            f"table's order, {_brief(schema.columns)}, but the labels are {_brief(labels)}"
         )
-    _checkKind(feature, value, about.kinds[axis])
+    _checkKind(feature, value, schema.kinds[axis])
 
 
 # ---- A whole row ----
 
-
-# (how much of the row takes it, the feature, its branches, the one taken if there is one, and
-# the training rows there if the walk ends)
-_Step = tuple[float, Hashable, Any, Test, Optional[_Summary]]
-_End = tuple[float, _Summary]  # the first and last of those
+Ends = list[tuple[float, _Summary]]  # how much of a row ends up among which training rows
 
 
-def _walk(
-    tree: Tree, labels: Labels, row: Row, about: _About | None, counted: Counted, share: float = 1.0
-) -> list[_Step]:
-    """Return a row's steps from the top down. A missing value may send it several ways."""
-    if not isinstance(tree, dict):
+class _Step(NamedTuple):
+    """A row's way through one split."""
+
+    depth: int
+    share: float  # how much of the row takes it
+    feature: Hashable
+    branches: Any
+    test: Test  # None if the value has no branch
+    hasCounts: bool
+    end: _Summary | None  # the training rows there, if the walk ends
+
+
+def _walk(tree: Tree, query: _Query, share: float = 1.0, depth: int = 1) -> list[_Step]:
+    """Return a row's steps from the top down."""
+    feature, branches = _top(tree)
+    if not branches:
         return []
-    try:
-        [(feature, branches)] = tree.items()
-        test = _findBranch(branches, value := row[labels.index(feature)])
-    except (TypeError, ValueError):
-        _refuseStep(tree, labels, row)
-    if (summaries := counted.get(id(branches))) is None:
-        summaries = counted[id(branches)] = _summaries(branches)
-    if test is None and _plain(value) is None:
-        ways = _waysWithout(branches, summaries, labels, row)
-    elif test is not None or (test := _findTwin(branches, value, about)) is not None:
-        ways = [(test, 1.0)]
-    else:
-        _checkUnseen(tree, labels, row, about)
-        end = branches.total if summaries else _voteOfLeaves(tree)
-        return [(share, feature, branches, None, end)]
-    steps: list[_Step] = []
+    summaries = _summaries(branches)
+    hasCounts = bool(summaries)
+    ways = _ways(tree, query)
+    if not ways:
+        return [_Step(depth, share, feature, branches, None, hasCounts, _voteAtTop(tree))]
+    steps = []
     for test, part in ways:
-        below, part = branches[test], share * part
+        below = branches[test]
         end = None if isinstance(below, dict) else summaries.get(test) or _voteOfLeaves(below)
-        steps.append((part, feature, branches, test, end))
-        steps += () if end else _walk(below, labels, row, about, counted, part)
+        steps.append(_Step(depth, share * part, feature, branches, test, hasCounts, end))
+        if end is None:
+            steps += _walk(below, query, share * part, depth + 1)
     return steps
 
 
-def _waysWithout(
-    branches: Branches, summaries: dict[Test, _Summary], labels: Labels, row: Row
-) -> list[tuple[Test, float]]:
-    """Return how much of a row that lacks the value goes down each branch."""
-    if not summaries:
-        leaves = list(map(getNumLeafs, branches.values()))
-        total = sum(leaves)
-        return [(test, n / total) for test, n in zip(branches, leaves)]
-    if branches.surrogates is None:
-        return [(test, summary.size / branches.total.size) for test, summary in summaries.items()]
-    if standIn := _findStandIn(branches, labels, row):
-        return [(list(summaries)[standIn[0]], 1.0)]
-    return [(max(summaries, key=lambda test: summaries[test].size), 1.0)]
+def _voteAtTop(tree: Tree) -> _Summary:
+    """Return what answers for a value with no branch: the node's rows, or else its leaves."""
+    branches: Branches = _branchesOf(tree)
+    return branches.total if _summaries(branches) else _voteOfLeaves(tree)
 
 
 def _voteOfLeaves(tree: Tree) -> _Summary:
     """With no training counts, each leaf votes once."""
-    leaves = _leaves(tree)
-    return _Summary(majorityCnt(leaves), len(leaves), 0.0, _countClasses(leaves))
+    return _vote(_countClasses(_leaves(tree)))
 
 
-def _outcome(tree: Tree, steps: Sequence[_Step | _End]) -> _Summary:
+def _outcome(tree: Tree, steps: list[_Step]) -> _Summary:
+    ends = [(step.share, step.end) for step in steps if step.end]
+    return _mix(tree, ends) if ends else _voteOfLeaves(tree)
+
+
+def _mix(tree: Tree, ends: Ends) -> _Summary:
     """Return the training rows where a walk ends, mixed by its shares if it ends in several."""
-    ends = [(step[0], step[-1]) for step in steps if step[-1]]
-    if len(ends) < 2:
-        return ends[0][1] if ends else _voteOfLeaves(tree)
-    root = getattr(_top(tree)[1], "total", None)
+    if len(ends) == 1:
+        [(_, end)] = ends
+        return end
+    root = getattr(_branchesOf(tree), "total", None)
     votes = dict.fromkeys(root.counts if root else (), 0.0)  # The table's order settles a tie.
-    for share, (answer, size, _, counts) in ends:
+    for share, (answer, size, _, counts, _) in ends:
         for label, count in (counts or {answer: size}).items():
             votes[label] = votes.get(label, 0.0) + share * count / size
-    return _Summary(majorityCnt([Share(*vote) for vote in votes.items()]), 1.0, 0.0, votes)
+    return _Summary(_heaviest(votes), 1.0, 0.0, votes)
 
 
-def _hasCounts(counted: Counted) -> bool:
-    return bool(counted) and all(counted.values())
+def _classifyBeyondTheBook(tree: Tree, labels: Labels, row: Row) -> Cell:
+    """Do classify's job where a value is missing or has no branch, or say what is wrong."""
+    steps = _walk(tree, _Query(labels, row, _remembered(tree)))
+    return _outcome(tree, steps).answer
 
 
-def classifyProba(tree: Tree, labels: Labels, testVec: Row) -> dict[Cell, float]:
+def classifyProba(tree: Tree, labels: Labels | None, testVec: Row) -> dict[Cell, float]:
     """Return each class's share of the training rows where this row ends up.
 
     >>> dataSet, labels = createDataSet()
     >>> classifyProba(createTree(dataSet, labels), labels, [0, None, 0, 0])
     {'no': 0.6666666666666666, 'yes': 0.3333333333333333}
     """
-    counted: Counted = {}
-    steps = _walk(tree, *_checkQuery(tree, labels, testVec), _remembered(tree), counted)
-    if not _hasCounts(counted):
+    labels, row = _checkQuery(tree, labels, testVec)
+    steps = _walk(tree, _Query(labels, row, _remembered(tree)))
+    classes = _classesToShare(tree, all(step.hasCounts for step in steps))
+    return _probabilities(_outcome(tree, steps), classes)
+
+
+def _classesToShare(tree: Tree, hasCounts: bool) -> dict[Cell, float]:
+    """Return the classes at the root, or refuse a tree that has no probabilities to give."""
+    branches: Branches = _branchesOf(tree)
+    if not (branches and hasCounts):
         raise DTreeError("no probabilities: a lone leaf or a dict made by hand has no counts")
-    end, classes = _outcome(tree, steps), _top(tree)[1].total.counts
-    if not classes:
+    if not branches.total.counts:
         raise DTreeError("no probabilities: a regression tree has no classes")
+    return branches.total.counts
+
+
+def _probabilities(end: _Summary, classes: dict[Cell, float]) -> dict[Cell, float]:
     return {label: end.probability(label) for label in classes | end.counts}
 
 
 # ---- Many rows ----
 
+Unseen = list[tuple[Hashable, Cell]]  # (feature, value) for each row that found no branch
 
-def classifyAll(tree: Tree, labels: Labels, rows: Iterable[Row]) -> list[Cell]:
-    """Return classify's answer for each row.
+
+def classifyAll(
+    tree: Tree, labels: Labels | None, rows: Iterable[Row], probabilities: bool = False
+) -> list[Cell]:
+    """Return classify's answer for each row or, with probabilities=True, classifyProba's.
 
     >>> dataSet, labels = createDataSet()
     >>> classifyAll(createTree(dataSet, labels), labels, dataSet[:3])
     ['no', 'no', 'yes']
     """
-    labels = _checkLabels(labels)
-    queries = _Data(rows).features(labels, tree)
-    for number, row in enumerate(queries if len(set(map(len, queries))) > 1 else queries[:1], 1):
-        _within(f"row {number}", _checkQuery, tree, labels, row)
-    return [end.answer for end in _outcomes(tree, labels, queries)]
+    labels, queries = _checkQueries(tree, labels, rows)
+    ends = _outcomes(tree, labels, queries)
+    if not probabilities:
+        return [end.answer for end in ends]
+    classes = _classesToShare(tree, _isCounted(tree))
+    return [_probabilities(end, classes) for end in ends]
 
 
 def _outcomes(
-    tree: Tree, labels: Labels, rows: DataSet, about: _About | None = None,
+    tree: Tree,
+    labels: Labels,
+    rows: DataSet,
+    schema: _Schema | None = None,
     unseen: Unseen | None = None,
-) -> list[_Summary]:  # fmt: skip
-    """Return each row's _outcome, and add to `unseen` any (feature, value) that has no branch."""
-    if not _top(tree)[1]:
-        summary = about.summary if about else None
-        return [summary._replace(answer=tree) if summary else _voteOfLeaves(tree)] * len(rows)
-    about, counted, outcomes = about or _remembered(tree), Counted(), list[_Summary]()
-    root = _index(tree, _places(labels), counted)
-    for row in rows:
-        node = root
-        try:
-            while type(node) is tuple:
-                axis, ways, _, _, _ = node
-                test = _findBranch(ways, row[axis])
-                if test is None:
-                    node = _outcome(tree, _lookUp(node, labels, row, 1.0, []))
-                else:
-                    node = ways[test]
-            outcomes.append(node)
-        except (KeyError, TypeError, ValueError):  # The walk knows what to do, or what is wrong.
-            steps = _within(f"row {len(outcomes) + 1}", _walk, tree, labels, row, about, counted)
-            outcomes.append(_outcome(tree, steps))
-            if unseen is not None:
-                stuck = [feature for _, feature, _, test, _ in steps if test is None]
-                unseen += [(feature, row[labels.index(feature)]) for feature in stuck[:1]]
+) -> list[_Summary]:
+    """Return each row's _outcome, and add to `unseen` any value that has no branch."""
+    if _isLeaf(tree):
+        summary = schema.summary if schema else None
+        end = summary._replace(answer=tree) if summary else _voteOfLeaves(tree)
+        return [end] * len(rows)
+    index = _Index(tree, labels, schema or _remembered(tree))
+    outcomes: list[_Summary] = []
+    try:
+        for row in rows:
+            ends: Ends = []
+            index.follow(index.start, row, 1.0, ends)
+            outcomes.append(_mix(tree, ends))
+            if index.unseen:
+                if unseen is not None:
+                    unseen.append(index.unseen)
+                index.unseen = None
+    except DTreeError as error:
+        raise DTreeError(f"row {len(outcomes) + 1}: {error}") from None
     return outcomes
 
 
-def _index(tree: Tree, axes: dict[Hashable, int], counted: Counted) -> Any:
-    """Return the tree with column numbers and a key for each value, so that no step searches."""
-    feature, branches = _top(tree)
-    ways, summaries = {}, counted.setdefault(id(branches), _summaries(branches))
-    for test, subtree in branches.items():
-        if isinstance(subtree, dict):
-            ways[test] = _index(subtree, axes, counted)
-        else:
-            ways[test] = summaries.get(test) or _voteOfLeaves(subtree)
-    for test in reversed(branches):  # The first subset to hold a value wins it.
-        if type(test) is tuple and test[0] == "in":
-            ways.update(dict.fromkeys(test[1], ways[test]))
-    return axes.get(feature), ways, branches, summaries, []
+class _Junction:
+    """A split with its column number, and with what earlier rows found out about its values."""
+
+    __slots__ = ("axis", "below", "byValue", "high", "low", "threshold", "tree", "withoutValue")
+
+    def __init__(self, tree: Tree, axis: int) -> None:
+        self.tree = tree
+        self.axis = axis
+        self.below: dict[Test, Node] = {}
+        self.byValue: dict[Cell, Node] = {}
+        self.withoutValue: Onward = []
+        self.threshold: float | None = None  # If it has one, `low` and `high` are its two sides.
+        self.low: Node
+        self.high: Node
 
 
-def _lookUp(node: Any, labels: Labels, row: Row, share: float, ends: list[_End]) -> list[_End]:
-    """Add to `ends` each leaf of an indexed tree that a row with missing values reaches."""
-    while type(node) is tuple:
-        axis, ways, branches, summaries, forks = node
-        value = row[axis]
-        test = None if value is None else _findBranch(ways, value)
-        if test is None and (value is None or _plain(value) is None):
-            if not forks or getattr(branches, "surrogates", None):  # Else all such rows go alike.
-                parts = _waysWithout(branches, summaries, labels, row)
-                forks[:] = [(ways[test], part) for test, part in parts]
-            for below, part in forks:
-                _lookUp(below, labels, row, share * part, ends)
-            return ends
-        node = ways[test]
-    ends.append((share, node))
-    return ends
+class _DeadEnd(NamedTuple):
+    """Where a value with no branch ends."""
+
+    summary: _Summary
+    unseen: tuple[Hashable, Cell]
+
+
+Node = Union[_Junction, _DeadEnd, _Summary]
+Onward = list[tuple[Node, float]]  # Ways, with nodes in place of tests
+
+
+class _Index:
+    """A tree made ready for many rows. It asks _ways once for a value, and keeps the answer."""
+
+    def __init__(self, tree: Tree, labels: Labels, schema: _Schema | None) -> None:
+        self.labels = labels
+        self.schema = schema
+        self.axes = _places(labels)
+        self.start: Onward = [(self.junction(tree), 1.0)]
+        self.unseen: tuple[Hashable, Cell] | None = None  # the first that the latest row met
+        if not labels:
+            _refuseStep(*_top(tree), _Query(labels, [], schema))
+
+    def junction(self, tree: Tree) -> _Junction:
+        feature, branches = _top(tree)
+        junction = _Junction(tree, self.axes.get(feature, 0))  # _ways refuses an absent feature.
+        summaries = _summaries(branches)
+        for test, subtree in branches.items():
+            if isinstance(subtree, dict):
+                junction.below[test] = self.junction(subtree)
+            else:
+                junction.below[test] = summaries.get(test) or _voteOfLeaves(subtree)
+        first = next(iter(branches))
+        bound = first[-1] if _signOf(first) == "<=" else None
+        isThreshold = type(bound) in _NUMBERS and list(branches) == [("<=", bound), (">", bound)]
+        if isThreshold and feature in self.axes:
+            junction.threshold = bound
+            junction.low, junction.high = junction.below.values()
+        return junction
+
+    def follow(self, onward: Onward, row: Row, share: float, ends: Ends) -> None:
+        """Add to `ends` wherever a share of the row ends up from these nodes."""
+        node: Any
+        for node, part in onward:
+            while type(node) is _Junction:
+                value = row[node.axis]
+                if node.threshold is not None and type(value) in _NUMBERS and value == value:
+                    node = node.low if value <= node.threshold else node.high
+                elif type(value) in _PLAIN and value in node.byValue:
+                    node = node.byValue[value]
+                else:
+                    self.follow(self.ask(node, row), row, share * part, ends)
+                    break
+            else:
+                if type(node) is _DeadEnd:
+                    self.unseen = self.unseen or node.unseen
+                    node = node.summary
+                ends.append((share * part, node))
+
+    def ask(self, junction: _Junction, row: Row) -> Onward:
+        """Return where a row goes from a junction, and keep that for other rows like it."""
+        value = _plain(row[junction.axis])
+        if value is None and junction.withoutValue:
+            return junction.withoutValue
+        feature, branches = _top(junction.tree)
+        ways = _ways(junction.tree, _Query(self.labels, row, self.schema))
+        onward: Onward = [(junction.below[test], part) for test, part in ways]
+        if not onward:
+            onward = [(_DeadEnd(_voteAtTop(junction.tree), (feature, value)), 1.0)]
+        if type(value) in _PLAIN:
+            [(junction.byValue[value], _)] = onward
+        elif value is None and not getattr(branches, "surrogates", None):
+            junction.withoutValue = onward  # With surrogates, the rest of the row matters.
+        return onward
 
 
 # ======================================================================================
 # 4. The checks at the door
 # ======================================================================================
+#
+# A public function makes its arguments plain here, once, and the code behind it trusts them.
+# _NamedRows turns lists, arrays and frames into lists, and matches their columns to the labels.
+# _checkTable then settles everything that growing needs, as a _TrainingTable.
 
-
-class _Column(NamedTuple):
-    """What is known of one feature from the whole table."""
-
-    kind: str  # 'numeric', 'date', or one of _kindOf's answers
-    isMeasured: bool
-    hasGaps: bool
-    values: Any  # measurements in a sorted list, or {category: its place in the table}
-    isMany: bool = False  # It has so many categories that C4.5 distrusts its gain.
-
-    def inOrder(self, cells: Iterable[Cell]) -> list[Cell]:
-        """Return the categories among some cells, in their order in the table."""
-        return sorted(set(cells) - {None}, key=self.values.__getitem__)
-
-
-class _Rules(NamedTuple):
-    """The settled options, and a few facts about the whole table."""
-
-    algorithm: str
-    criterion: str
-    prune: str = "none"
-    isBinary: bool = False  # two subsets and surrogates, not a branch a value and pieces of rows
-    isQuinlan: bool = False  # C4.5's shortlist, thresholds and collapsing
-    minLeaf: int = 0
-    minPiece: float = 1e-9  # the lightest piece that a missing value may cut off a row
-    confidence: float = 0.25
-    regression: bool = False
-    maxDepth: int = _MAX_DEPTH
-    minSplit: int = 2
-    minGain: float = 0.0
-    minError: float = 0.0  # the least weight outside the majority that is worth a split
-    surrogates: int = 0
-    alpha: float | None = None
-    seed: int = 0
-    classes: Mapping[Cell, int] = {}  # each with its place in the table
-    columns: tuple[_Column, ...] = ()
-
-    def without(self, axis: int) -> _Rules:
-        return _Rules(*self[:-1], self.columns[:axis] + self.columns[axis + 1 :])
-
-
-_ALGORITHMS = {
-    "ID3": _Rules("ID3", "gain"),
-    "C4.5": _Rules("C4.5", "ratio", "error-based", isQuinlan=True, minLeaf=2),
-    "CART": _Rules("CART", "gini", isBinary=True),
-    "hybrid": _Rules("hybrid", "gain", "error-based", isBinary=True, confidence=0.02),
-}
-
-
-# ---- The options ----
-
-_OPTIONS_HELP = """
-    algorithm    'ID3', 'C4.5', 'CART' or 'hybrid'; by default ID3, or CART for a measurement
-    criterion    'gain', 'ratio', 'gini' or 'twoing', in place of the algorithm's own score
-    regression   whether the last column is a measurement; by default its values decide
-    categorical  names of features to take as categories
-    numeric      names of features to split at thresholds
-    maxDepth     the most tests on a path; 200 by default and at most
-    minSplit     the fewest rows in a node that is split
-    minLeaf      the fewest rows in a branch (C4.5: in two of the branches, 2 by default)
-    minGain      the least score, by the criterion, that is worth a split
-    surrogates   stand-ins for each of CART's splits; 5 if cells are missing, else 0
-    weights      a weight for each row; only their proportions matter
-    classWeight  'balanced', or {class: weight}
-    prune        'none', 'error-based', 'pessimistic', 'minimum-error', 'reduced-error',
-                 'early', 'cost-complexity' or 'entropy'
-    confidence   for error-based pruning; lower prunes more (0.25, or hybrid's 0.02)
-    validation   rows for reduced-error or early pruning; by default a third is held out
-    alpha        the price of a leaf: bits, or for cost-complexity error per row (cross-validated)
-    seed         for those hold-outs and folds; 0 by default
-"""
-_OPTIONS = re.findall(r"(?m)^    (\w+)", _OPTIONS_HELP)
-createTree.__doc__ = f"{createTree.__doc__}{_OPTIONS_HELP}"
-_RANGES: dict[str, tuple[type, float, float]] = {
-    "maxDepth": (int, 0, _MAX_DEPTH),
-    "minSplit": (int, 1, sys.maxsize),
-    "minLeaf": (int, 1, sys.maxsize),
-    "minGain": (float, 0, sys.float_info.max),
-    "surrogates": (int, 0, sys.maxsize),
-    "confidence": (float, 1e-9, 0.5),
-    "alpha": (float, 0, sys.float_info.max),
-    "seed": (int, 0, sys.maxsize),
-    "folds": (int, 2, sys.maxsize),
-}
+_UNNAMED = "class"  # what the last column is called when nothing names it
 Options = dict[str, Any]
 
 
-def _checkOptions(options: Options) -> Options:
-    if unknown := options.keys() - set(_OPTIONS):
-        raise DTreeError(f"no option {min(unknown)!r}; expected one of {', '.join(_OPTIONS)}")
-    return {name: _checkOption(name, value) for name, value in options.items() if value is not None}
-
-
-def _checkOption(name: str, value: Any) -> Any:
-    """Return the option's value in its standard form."""
-    tables: dict[str, Iterable[str]] = {
-        "algorithm": _ALGORITHMS, "criterion": _CRITERIA, "prune": _PRUNERS,
-    }  # fmt: skip
-    if name in tables:
-        for choice in tables[name]:
-            if str(value).lower() == choice.lower():
-                return choice
-        raise DTreeError(f"{name}: expected one of {', '.join(tables[name])}; got {_brief(value)}")
-    if name in _RANGES:
-        (kind, low, high), value = _RANGES[name], _plain(value)
-        if type(value) not in (int, kind) or not low <= value <= high:
-            limits = f"from {low}" + (f" to {high}" if high < sys.maxsize else " up")
-            what = "a whole number" if kind is int else "a number"
-            raise DTreeError(f"{name}: expected {what} {limits}, got {_brief(value)}")
-    elif name == "regression":
-        if value not in (True, False):
-            raise DTreeError(f"regression: expected True or False, got {_brief(value)}")
-        return bool(value)
-    elif name == "weights":
-        return [_checkWeight(w, f"row {n}") for n, w in enumerate(_asSequence(value, name), 1)]
-    elif name == "classWeight" and not (isinstance(value, str) and value == "balanced"):
-        if not hasattr(value, "items"):
-            raise DTreeError(f"classWeight: expected 'balanced' or a dict, got {_brief(value)}")
-        return {_plain(k): _checkWeight(w, f"class {_brief(k)}") for k, w in value.items()}
-    return _asList(value) if name in ("categorical", "numeric") else value
-
-
-def _checkWeight(weight: Cell, whose: str) -> float:
-    if not isinstance(number := _plain(weight), (int, float)) or not 0 <= number <= 1e100:
-        raise DTreeError(f"{whose}: expected a weight from 0 to 1e100, got {_brief(weight)}")
-    return float(number)
-
-
-def _settle(options: Options, targets: list[Cell]) -> _Rules:
-    """Return the algorithm's row of rules, overruled by the options."""
-    chosen = {name: value for name, value in options.items() if name in _Rules._fields}
-    if "regression" not in chosen:
-        mayRegress = _ALGORITHMS[chosen.get("algorithm", "CART")].isBinary
-        isAsked = chosen.get("criterion") == "variance"
-        chosen["regression"] = mayRegress and (isAsked or _areMeasurements(targets))
-    if chosen["regression"]:
-        _checkMeasurements(targets)
-        chosen = {"algorithm": "CART", "criterion": "variance", **chosen}
-    if "validation" in options or "alpha" in options:
-        chosen.setdefault("prune", "cost-complexity" if "alpha" in options else "reduced-error")
-    rules = _ALGORITHMS[chosen.get("algorithm", "ID3")]._replace(**chosen)
-    _checkCombination(rules, options)
-    return rules
-
-
-def _checkCombination(rules: _Rules, options: Options) -> None:
-    algorithm, criterion, prune = rules.algorithm, rules.criterion, rules.prune
-    task = "the last column is a measurement" if rules.regression else "these are classes"
-    misfit = f"does not fit: {task} (see the regression option)"
-    if rules.regression and algorithm != "CART":
-        raise DTreeError(f"algorithm {algorithm} {misfit}, which needs CART")
-    if algorithm not in (allowed := _CRITERIA[criterion][1]):
-        raise DTreeError(f"criterion {criterion} needs {' or '.join(allowed)}, not {algorithm}")
-    if rules.regression != (criterion == "variance"):
-        raise DTreeError(f"criterion {criterion} {misfit}")
-    if rules.regression and not _PRUNERS[prune].regresses:
-        raise DTreeError(f"{prune} pruning counts classes, so it {misfit}")
-    if rules.regression and "classWeight" in options:
-        raise DTreeError(f"classWeight {misfit}")
-    if "surrogates" in options and not rules.isBinary:
-        raise DTreeError(f"surrogates need algorithm CART or hybrid, not {algorithm}")
-    for name in ("confidence", "validation", "alpha"):
-        methods = [method for method, pruner in _PRUNERS.items() if pruner.option == name]
-        if name in options and prune not in methods:
-            raise DTreeError(f"{name} is for {' or '.join(methods)} pruning, but prune is {prune}")
-    if prune == "entropy" and rules.alpha is None:
-        raise DTreeError("entropy pruning needs alpha, the price of a leaf in bits")
-
-
-def _areMeasurements(targets: Sequence[Cell]) -> bool:
-    """Tell a last column of measurements from one of classes."""
-    values = set(targets)
-    if _kindOf(values) != "codes":
-        return False
-    if not _areWhole(values):
-        return True
-    few, rows = len(values), len(targets)
-    # A few recurring values are classes. So might be a run from 0 or 1, or much-repeated values.
-    if few <= 10 and (rows >= 2 * few or (_areCodes(values) and (few < rows or few <= 2))):
-        return False
-    if (0 <= min(values) <= 1 and max(values) < 2 * few) or (few <= 100 and rows >= 5 * few):
-        raise DTreeError(
-            f"the last column's {few} whole numbers could be classes or measurements; "
-            "say regression=False or regression=True (--no-regression or --regression)"
-        )
-    return True
-
-
-def _areWhole(values: Iterable[Cell]) -> bool:
-    """Tell whether there is neither a fraction nor a date among some cells."""
-    cells = map(_plain, values)
-    return not any(isinstance(x, date) or (isinstance(x, float) and x % 1) for x in cells)
-
-
-def _areCodes(values: Collection[Cell]) -> bool:
-    return len(values) < 20 and all(value in range(-9, 10) for value in values)
-
-
-# ---- The table ----
-
-_UNNAMED = "class"  # what the last column is called when nothing names it
-
-
-class _Source(NamedTuple):
-    """How a file was read."""
+class _FileRecord(NamedTuple):
+    """How a training file was read."""
 
     target: Hashable
     layout: list[Hashable]
-    reading: _Reading
-    notes: list[str]  # the reader's decisions, for the summary
+    conventions: _Conventions
+    notes: list[str]  # the reader's decisions, for the command to show
 
 
 class _Labels(list[Any]):
     """The labels of a loaded table."""
 
-    source: _Source
+    record: _FileRecord
 
 
-class _Table(NamedTuple):
+class _TrainingTable(NamedTuple):
     """createTree's arguments, made plain."""
 
     rows: Rows  # those that have a class and some weight
@@ -1791,119 +2170,97 @@ class _Table(NamedTuple):
     labels: list[Hashable]
     options: Options
     rules: _Rules
-    about: _About
+    schema: _Schema
     validation: Rows | None
 
 
-def _checkTable(dataSet: DataSet, labels: Labels, given: Options) -> _Table:
-    names, options, data = _checkLabels(labels), _checkOptions(given), _Data(dataSet)
-    rows, target = data.labelled(names)
-    _checkSameOrder(dataSet, given.get("weights"))
-    if target in data.categorical:
+@_collectorPaused()
+def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _TrainingTable:
+    options = _checkOptions(asked, _TREE_OPTIONS)
+    record: _FileRecord | None = getattr(labels, "record", None)
+    given = _NamedRows(dataSet)
+    names, rows, target = given.forTraining(labels, options.pop("target", None), record)
+    _checkSameOrder(dataSet, asked.get("weights"))
+    if target in given.categorical:
         options.setdefault("regression", options.get("criterion") == "variance")
-    declared = data.categorical.intersection(names).difference(options.get("numeric", ()))
+    declared = given.categorical.intersection(names).difference(options.get("numeric", ()))
     options["categorical"] = [*options.get("categorical", ()), *declared]
-    rows = _rowsThatCount(rows, options)
-    rows, rules = _withFacts(rows, names, _settle(options, [row[-1] for row in rows]), options)
+    if not record or not set(names) <= set(record.layout):
+        record = _FileRecord(target, [*names, target], _Conventions(), [])
+    elif target != _UNNAMED and target != record.target:
+        record = record._replace(target=target, layout=[*names, target])
+
+    table = _tabulate(_rowsThatCount(rows, options), names, options, record)
+    return table
+
+
+def _tabulate(
+    rows: Rows, labels: list[Hashable], options: Options, record: _FileRecord
+) -> _TrainingTable:
+    """Settle the rules, the weights and the schema for rows that all have a class."""
+    rules = _settle(options, [row[-1] for row in rows])
+    rows, rules = _withFacts(rows, labels, rules, options)
     weighted, factors = _weigh(rows, options)
-    source = getattr(labels, "source", None)
-    if not source or not set(names) <= set(source.layout):
-        source = _Source(target, [*names, target], _Reading(), [])
-    plain = _summaryOf(rows, rules)
-    summary = plain if weighted is rows else _summaryOf(weighted, rules)
-    about = _About(
-        names, [column.kind for column in rules.columns], source.target, list(rules.classes),
-        rules.regression, summary, source.layout, source.reading, rules.criterion, plain.answer,
-    )  # fmt: skip
-    if (validation := options.get("validation")) is not None:
-        validation = _within("validation", _checkValidation, validation, about, factors)
-    return _Table(rows, weighted, names, options, rules, about, validation)
+    summary = unweighted = _summarise(rows, rules)
+    if weighted is not rows:
+        rules = rules._replace(isWeighted=True)
+        summary = _summarise(weighted, rules)
+    rules = rules._replace(
+        alpha=options.get("alpha", _usualAlpha(rules, summary, options)),
+        isForTheChapter=_isForTheChapter(rules),
+    )
+    schema = _Schema(
+        columns=labels,
+        kinds=[column.kind for column in rules.columns],
+        target=record.target,
+        classes=list(rules.classes),
+        regression=rules.regression,
+        summary=summary,
+        layout=record.layout,
+        reading=record.conventions,
+        criterion=rules.criterion,
+        guess=unweighted.answer,
+        hasGaps=any(column.hasGaps for column in rules.columns),
+    )
+    validation = options.get("validation")
+    if validation is not None:
+        with _errorsFrom("validation"):
+            validation = _checkValidation(validation, schema, factors)
+    return _TrainingTable(rows, weighted, labels, options, rules, schema, validation)
 
 
-def _asInTheBook(dataSet: DataSet, criterion: str, axis: int | None = None) -> tuple[Rows, _Rules]:
-    """Return plain rows, with one feature or all, and rules by which whole numbers are values."""
-    data = _Data(dataSet)
-    labels = data.names[:-1] or list(range(len(data.rows[0]) - 1 if data.rows else 0))
-    rows = _rowsThatCount(data.labelled(labels)[0], {})
-    if axis is not None:
-        labels, rows = [labels[_checkAxis(axis, len(labels))]], [[r[axis], r[-1]] for r in rows]
-    columns = zip(labels, zip(*rows))
-    whole = [name for name, cells in columns if name in data.categorical or _areWhole(cells)]
-    rules = _ALGORITHMS["ID3"]._replace(criterion=criterion)
-    return _withFacts(rows, labels, rules, {"categorical": whole})
+def _isForTheChapter(rules: _Rules) -> bool:
+    """Tell whether section 1 grows this tree. Its opening lines give the rule in words."""
+    if (rules.algorithm, rules.criterion) != ("ID3", "gain") or rules.isWeighted:
+        return False
+    if rules.minSplit > 2 or rules.minLeaf > 1 or rules.minGain:
+        return False
+    if rules.rows * (len(rules.columns) + 1) > 200_000:
+        return False
+    for column in rules.columns:
+        if column.isMeasured or column.hasGaps:
+            return False
+        if rules.rows * len(column.values) > 2_000_000:  # The book reads every row for each value.
+            return False
+        if not all(map(_isBookValue, column.values)):
+            return False
+    return True
 
 
-def _withFacts(rows: Rows, labels: Labels, rules: _Rules, options: Options) -> tuple[Rows, _Rules]:
-    """Return the rows with plain cells, and the rules with the table's classes and columns."""
-    categorical, numeric = options["categorical"], options.get("numeric", ())
-    for name in [*categorical, *numeric]:
-        if name not in labels:
-            raise DTreeError(f"no feature {_brief(name)} among {_brief(labels)}")
-        if name in categorical and name in numeric:
-            raise DTreeError(f"feature {_brief(name)} cannot be both categorical and numeric")
-    *given, classList = zip(*rows)
-    isMeasured = dict.fromkeys(categorical, False) | dict.fromkeys(numeric, True)
-    checked = [_checkColumn(c, n, isMeasured.get(n), rules) for c, n in zip(given, labels)]
-    if any(cells is not old for (cells, _), old in zip(checked, given)):
-        rows = list(map(list, zip(*[cells for cells, _ in checked], classList)))
-    many = [not c.isMeasured and len(c.values) >= 0.3 * len(rows) - _CRUMB for _, c in checked]
-    columns = tuple(c._replace(isMany=m and not all(many)) for (_, c), m in zip(checked, many))
-    hasGaps = any(column.hasGaps for column in columns)
-    if hasGaps and rules.isBinary:
-        rules = rules._replace(surrogates=options.get("surrogates", 5))
-    elif hasGaps and not rules.isQuinlan:
-        # ID3 has no minLeaf to stop it chasing crumbs. These limits spare a textbook's table.
-        rules = rules._replace(
-            minError=min(1, len(rows) / 100), minPiece=min(0.1, len(rows) / 20_000)
-        )
-    classes = () if rules.regression else dict.fromkeys(classList)
-    return rows, rules._replace(classes=_places(classes), columns=columns)
-
-
-def _checkColumn(
-    cells: Row, name: Hashable, isMeasured: bool | None, rules: _Rules
-) -> tuple[Row, _Column]:
-    """Return a feature's plain cells, and its kind: as asked, or else as its values show."""
-    cells, values = _plainCells(cells, f"feature {_brief(name)}")
-    hasGaps, kind, types = values.pop(None, True) is None, _kindOf(values), set(map(type, values))
-    if isMeasured is None:
-        areCodes = rules.algorithm == "ID3" and kind == "codes" and _areCodes(values)
-        isMeasured = bool(types & {int, float, date, datetime}) and not areCodes
-    if not isMeasured:
-        areCopies = len(cells) > 999 and len(set(map(id, cells[:99]))) > len(set(cells[:99]))
-        if kind == "text" and areCopies:  # Equal text counts faster when it is one object.
-            cells = list(map(dict(zip(values, values)).get, cells))
-        return cells, _Column(kind, False, hasGaps, _places(values))
-    areDates = bool(types & {date, datetime})
-    for value in values if kind != "codes" else ():
-        if not isinstance(value, date if areDates else (int, float)):
-            raise DTreeError(
-                f"feature {_brief(name)}: expected {'dates' if areDates else 'numbers'}, got "
-                f"{_brief(value)}; write None for a missing value, or name it in categorical="
-            )
-    if areDates:
-        cells = list(map(cache(_asTime), cells))
-        return cells, _Column("date", True, hasGaps, sorted(set(cells) - {None}))
-    return cells, _Column("numeric", True, hasGaps, sorted(values))
-
-
-def _checkMeasurements(answers: Iterable[Cell]) -> None:
-    for answer in answers:
-        if not isinstance(answer, (int, float)) or abs(answer) > 1e100:  # They get squared.
-            raise DTreeError(f"regression: expected targets up to 1e100, got {_brief(answer)}")
-
-
-def _checkValidation(dataSet: DataSet, about: _About, factors: Mapping[Cell, float]) -> Rows:
-    rows = _rowsThatCount(_Data(dataSet).labelled(about.columns, about.target)[0], {})
-    _checkAnswers(about, [row[-1] for row in rows])
+def _checkValidation(dataSet: DataSet, schema: _Schema, factors: Mapping[Cell, float]) -> Rows:
+    rows, _ = _NamedRows(dataSet).labelled(schema.columns, known=schema)
+    rows = _rowsThatCount(rows, {})
+    _checkAnswers(schema, [row[-1] for row in rows])
     return [[*row[:-1], Share(row[-1], factors.get(row[-1], 1.0))] for row in rows]
 
 
-def _checkAnswers(about: _About, actual: list[Cell]) -> None:
+def _checkAnswers(schema: _Schema, actual: list[Cell]) -> None:
     """Refuse classes that are the tree's under another spelling: they would all count as wrong."""
-    if about.regression:
-        return _checkMeasurements(actual)
-    ours, theirs = dict.fromkeys(about.classes), dict.fromkeys(actual)
+    if schema.regression:
+        _checkMeasurements(actual)
+        return
+    ours = dict.fromkeys(schema.classes)
+    theirs = dict.fromkeys(actual)
     spellings = {_spelling(label) for label in ours if label not in theirs}
     isMisspelt = any(_spelling(label) in spellings for label in theirs if label not in ours)
     if isMisspelt or (len(ours) > 1 and ours.keys().isdisjoint(theirs)):
@@ -1913,32 +2270,175 @@ def _checkAnswers(about: _About, actual: list[Cell]) -> None:
 def _spelling(value: Cell) -> str:
     """Return text without what a slip of typing changes: case, width, spacing, a last dot."""
     text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。")
+    words = unicodedata.normalize("NFKC", text).casefold().split()
+    return " ".join(words).rstrip(".。")
 
 
-def _finish(tree: Tree, table: _Table, featLabels: list[Any] | None) -> Tree:
-    """Give a pruned tree what it must remember of the table, and fill `featLabels`."""
+# ---- The kind of each column ----
+
+
+def _withFacts(rows: Rows, labels: Labels, rules: _Rules, options: Options) -> tuple[Rows, _Rules]:
+    """Return the rows with plain cells, and the rules with the table's classes and columns."""
+    asked = _askedKinds(labels, options)
+    *features, classList = zip(*rows)
+    columns, plainFeatures = [], []
+    for cells, name in zip(features, labels):
+        plain, column = _checkColumn(cells, name, asked.get(name), rules)
+        plainFeatures.append(plain)
+        columns.append(column)
+    if not all(map(is_, features, plainFeatures)):
+        rows = list(map(list, zip(*plainFeatures, classList)))
+
+    many = [not c.isMeasured and len(c.values) >= 0.3 * len(rows) - _CRUMB for c in columns]
+    if not all(many):
+        columns = [column._replace(isMany=isMany) for column, isMany in zip(columns, many)]
+    hasGaps = any(column.hasGaps for column in columns)
+    if hasGaps and rules.isBinary:
+        rules = rules._replace(surrogates=options.get("surrogates", 5))
+    elif hasGaps and not rules.isQuinlan:
+        # ID3 has no minLeaf to stop it chasing crumbs. These limits spare a textbook's table.
+        minError = min(1, len(rows) / 100)
+        minPiece = min(0.1, len(rows) / 20_000)
+        rules = rules._replace(minError=minError, minPiece=minPiece)
+    classes = {} if rules.regression else _places(dict.fromkeys(classList))
+    return rows, rules._replace(
+        rows=len(rows), labels=labels, columns=tuple(columns), classes=classes
+    )
+
+
+def _askedKinds(labels: Labels, options: Options) -> dict[Hashable, bool]:
+    """Return, for each feature that an option names, whether it is a measurement."""
+    categorical = options.get("categorical", ())
+    numeric = options.get("numeric", ())
+    for name in [*categorical, *numeric]:
+        if name not in labels:
+            raise DTreeError(f"no feature {_brief(name)} among {_brief(labels)}")
+        if name in categorical and name in numeric:
+            raise DTreeError(f"feature {_brief(name)} cannot be both categorical and numeric")
+    return dict.fromkeys(categorical, False) | dict.fromkeys(numeric, True)
+
+
+def _checkColumn(
+    given: Row, name: Hashable, isMeasured: bool | None, rules: _Rules
+) -> tuple[Row, _Column]:
+    """Return a feature's plain cells, and its kind: as asked, or else as its values show."""
+    cells, values = _plainCells(given, f"feature {_brief(name)}")
+    hasGaps = None in values
+    values.pop(None, None)
+    kind = _kindOf(values)
+    if isMeasured is None:
+        areTimes = cells is not given and any(map(_isTimeType, set(map(type, given))))
+        isMeasured = areTimes or _looksMeasured(values, rules.algorithm)
+    if isMeasured:
+        return _checkMeasured(cells, name, values, hasGaps)
+    sample = cells[:99]
+    if kind == "text" and len(cells) > 999 and len(set(map(id, sample))) > len(set(sample)):
+        firstCopies = dict(zip(values, values))  # Equal text counts faster when it is one object.
+        cells = list(map(firstCopies.get, cells))
+    return cells, _Column(kind, False, hasGaps, _places(values))
+
+
+def _looksMeasured(values: Collection[Cell], algorithm: str) -> bool:
+    if algorithm == "ID3" and _areCodes(values):
+        return False
+    return not set(map(type, values)).isdisjoint({int, float, date, datetime})
+
+
+def _checkMeasured(
+    cells: Row, name: Hashable, values: Collection[Cell], hasGaps: bool
+) -> tuple[Row, _Column]:
+    types = set(map(type, values))
+    areDates = not types.isdisjoint({date, datetime})
+    if not types <= _NUMBERS:
+        expected = "dates" if areDates else "numbers"
+        for value in values:
+            if not isinstance(value, date if areDates else (int, float)):
+                raise DTreeError(
+                    f"feature {_brief(name)}: expected {expected}, got {_brief(value)}; "
+                    "write None for a missing value, or name it in categorical="
+                )
+    if not areDates:
+        return cells, _Column("numeric", True, hasGaps, sorted(values))
+    cells = list(map(cache(_asTime), cells))
+    return cells, _Column("date", True, hasGaps, sorted(set(cells) - {None}))
+
+
+def _areMeasurements(targets: Sequence[Cell]) -> bool:
+    """Tell a last column of measurements from one of classes."""
+    values = set(targets)
+    if _kindOf(values) != "codes":
+        return False
+    if not _areWhole(values):
+        return True
+    distinct = len(values)
+    rows = len(targets)
+    areRecurring = rows >= 2 * distinct  # 10, 20, 10, 20
+    areLikeCodes = _areCodes(values) and (distinct < rows or distinct <= 2)  # 1, 2, 3, 3
+    if distinct <= 10 and (areRecurring or areLikeCodes):
+        return False
+    isRun = 0 <= min(values) <= 1 and max(values) < 2 * distinct  # 0 to 25, for letters
+    areMuchRepeated = distinct <= 100 and rows >= 5 * distinct
+    if isRun or areMuchRepeated:
+        raise DTreeError(
+            f"the last column's {distinct} whole numbers could be classes or measurements; "
+            "say regression=False or regression=True (--no-regression or --regression)"
+        )
+    return True
+
+
+def _checkMeasurements(answers: Iterable[Cell]) -> None:
+    for answer in answers:
+        if not isinstance(answer, (int, float)) or abs(answer) > 1e100:  # They get squared.
+            raise DTreeError(f"regression: expected targets up to 1e100, got {_brief(answer)}")
+
+
+def _areWhole(values: Iterable[Cell]) -> bool:
+    """Tell whether there is neither a fraction nor a date among some cells."""
+    for value in map(_plain, values):
+        if isinstance(value, date) or (isinstance(value, float) and value % 1):
+            return False
+    return True
+
+
+def _areCodes(values: Collection[Cell]) -> bool:
+    return len(values) < 20 and all(value in range(-9, 10) for value in values)
+
+
+# ---- The finished tree ----
+
+
+def _handOver(tree: Tree, table: _TrainingTable, featLabels: list[Any] | None) -> Tree:
+    """Finish a tree for a caller, and fill `featLabels`."""
     if not isinstance(featLabels, (list, type(None))):
         raise DTreeError(f"featLabels: expected a list to fill, got {_brief(featLabels)}")
+    with _collectorPaused():
+        for feature, branches in _forks(tree):
+            _surrogates(branches)  # A search that is still put off would hold on to the rows.
+            if featLabels is not None and feature not in featLabels:
+                featLabels.append(feature)
+    return _withSchema(tree, table)
+
+
+def _withSchema(tree: Tree, table: _TrainingTable) -> Tree:
+    """Give a pruned tree what it must remember of the table."""
     columns = dict(zip(table.labels, table.rules.columns))
     for feature, branches in _forks(tree):
-        _surrogates(branches)  # A search that is still put off would hold on to the rows.
         if columns[feature].kind == "numeric":
-            branches.shown = _shortTest(columns[feature], next(iter(branches)))[1]
-        if featLabels is not None and feature not in featLabels:
-            featLabels.append(feature)
+            _, branches.shown = _shortTest(columns[feature], next(iter(branches)))
     if isinstance(tree, dict):
-        _top(tree)[1].about = table.about
+        _branchesOf(tree).schema = table.schema
     return tree
 
 
 def _shortTest(column: _Column, test: Test) -> Test:
     """Return a threshold in as few digits, from six up, as divide the table the same way."""
-    if column.kind == "numeric" and isinstance(threshold := test[1], float):
-        for digits in range(6, 17):
-            short = float(f"{threshold:.{digits}g}")
-            if bisect_right(column.values, short) == bisect_right(column.values, threshold):
-                return test[0], short
+    if column.kind != "numeric" or not isinstance(test[1], float):
+        return test
+    sign, threshold = test
+    for digits in range(6, 17):
+        short = float(f"{threshold:.{digits}g}")
+        if bisect_right(column.values, short) == bisect_right(column.values, threshold):
+            return sign, short
     return test
 
 
@@ -1949,7 +2449,8 @@ def _checkSameOrder(dataSet: Any, weights: Any) -> None:
     """Refuse a Series of weights that its index and its position would pair with different rows."""
     if not (hasattr(dataSet, "iloc") and hasattr(weights, "iloc")):
         return
-    ours, theirs = list(dataSet.index), list(weights.index)
+    ours = list(dataSet.index)
+    theirs = list(weights.index)
     if ours != theirs and Counter(ours) == Counter(theirs):
         raise DTreeError(
             "weights: its index is in another order than the table's; pass weights[frame.index], "
@@ -1959,17 +2460,19 @@ def _checkSameOrder(dataSet: Any, weights: Any) -> None:
 
 def _rowsThatCount(rows: Rows, options: Options) -> Rows:
     """Return the rows that have a class and some weight, and cut the options down to them."""
-    keep: list[Any] = [row[-1] is not None for row in rows]
-    if isinstance(factors := options.get("classWeight"), dict):
+    keep = [row[-1] is not None for row in rows]
+    factors = options.get("classWeight")
+    if isinstance(factors, dict):
         classes = dict.fromkeys(row[-1] for row in rows)
         for label in factors.keys() - classes.keys():
             raise DTreeError(f"classWeight: no class {_brief(label)} among {_brief([*classes])}")
-        keep = [isKept and factors.get(row[-1], 1) for isKept, row in zip(keep, rows)]
+        keep = [isKept and factors.get(row[-1], 1) > 0 for isKept, row in zip(keep, rows)]
         options["classWeight"] = {label: weight for label, weight in factors.items() if weight}
-    if (weights := options.get("weights")) is not None:
+    weights = options.get("weights")
+    if weights is not None:
         if len(weights) != len(rows):
             raise DTreeError(f"weights: expected {len(rows)}, one a row, got {len(weights)}")
-        keep = [isKept and weight for isKept, weight in zip(keep, weights)]
+        keep = [isKept and weight > 0 for isKept, weight in zip(keep, weights)]
         options["weights"] = list(compress(weights, keep))
     if not any(keep):
         raise DTreeError("dataSet: every row lacks a class in the last column, or weighs nothing")
@@ -1978,7 +2481,8 @@ def _rowsThatCount(rows: Rows, options: Options) -> Rows:
 
 def _weigh(rows: Rows, options: Options) -> tuple[Rows, dict[Cell, float]]:
     """Return the rows with their weights, scaled to average 1, and the factor for each class."""
-    factors, weights = options.get("classWeight", {}), options.get("weights", [1.0] * len(rows))
+    weights = options.get("weights", [1.0] * len(rows))
+    factors = options.get("classWeight", {})
     if factors == "balanced":
         counts = Counter([row[-1] for row in rows])
         factors = {label: len(rows) / len(counts) * (1 / n) for label, n in counts.items()}
@@ -1988,26 +2492,158 @@ def _weigh(rows: Rows, options: Options) -> tuple[Rows, dict[Cell, float]]:
         return rows, factors
     mean = fsum(weights) / len(rows)
     weights = [max(weight / mean, 1e-100) for weight in weights]  # Its square must not be 0.
-    return [[*row[:-1], Share(row[-1], w)] for row, w in zip(rows, weights)], factors
+    return [[*row[:-1], Share(row[-1], weight)] for row, weight in zip(rows, weights)], factors
+
+
+# ---- The chapter's doors ----
+
+
+def _rowsWithAClass(dataSet: DataSet) -> Rows:
+    """Return any data set as lists, without the rows that lack a class."""
+    rows: Any = dataSet
+    if not _areBookRows(rows, -1):
+        rows = [row for row in _plainRows(dataSet, -1) if row[-1] is not None]
+    return rows  # type: ignore[no-any-return]
+
+
+def _plainRowsAndValue(dataSet: DataSet, axis: int, value: Cell) -> tuple[Rows, Cell]:
+    """Return splitDataSet's arguments in a form that == can compare."""
+    value = _plain(value)
+    if value is not None and not _isValue(value):
+        raise DTreeError(f"value: expected one of the column's values, got {_brief(value)}")
+    rows: Any = dataSet
+    if not (type(axis) is int and axis >= 0 and _areBookRows(rows, axis)):
+        rows = _checkWidths(_NamedRows(dataSet).rows)
+        rows = rows and _plainRows(rows, _checkAxis(axis, len(rows[0])))
+    return rows, value
+
+
+def _areBookRows(dataSet: Any, axis: int) -> bool:
+    """Tell whether these are lists of one length, with a plain value in one of their columns."""
+    if type(dataSet) is not list or not dataSet or type(dataSet[0]) is not list:
+        return False
+    width = len(dataSet[0])
+    if not -width <= axis < width:
+        return False
+    for row in dataSet:
+        if type(row) is not list or len(row) != width:
+            return False
+        cell = row[axis]
+        if type(cell) is not str and (type(cell) not in _PLAIN or cell != cell):
+            return False
+    return True
+
+
+def _plainRows(dataSet: DataSet, axis: int) -> Rows:
+    """Return any data set as new lists of one length, with plain cells in one column."""
+    rows = [row[:] for row in _checkWidths(_NamedRows(dataSet).rows)]
+    cells, _ = _plainCells([row[axis] for row in rows], "class" if axis == -1 else f"column {axis}")
+    for row, cell in zip(rows, cells):
+        row[axis] = cell
+    return rows
+
+
+def _isMixOfClassesOnCategories(dataSet: DataSet) -> bool:
+    """Tell whether these are lists with several classes, and no gap or measurement."""
+    if not _areBookRows(dataSet, -1):
+        return False
+    *features, classList = zip(*dataSet)
+    try:
+        values = set().union(*features)
+    except TypeError:  # A cell is a list, say.
+        return False
+    return len(set(classList)) > 1 and all(map(_isBookValue, values))
+
+
+def _isBookValue(value: Cell) -> bool:
+    return type(value) in (str, int, bool) or (type(value) is float and value.is_integer())
+
+
+def _knownClasses(classList: Iterable[Cell]) -> list[Cell]:
+    """Return any list or column of classes as plain values, without the missing ones."""
+    cells, _ = _plainCells(_asSequence(classList, "classList"), "classList")
+    known = [cell for cell in cells if cell is not None]
+    if not known:
+        raise DTreeError("classList: expected at least one class, but it is empty")
+    return known
+
+
+def _asInTheBook(dataSet: DataSet, criterion: str, axis: int | None = None) -> tuple[Rows, _Rules]:
+    """Return plain rows, with one feature or all, and rules by which whole numbers are values."""
+    given = _NamedRows(dataSet)
+    labels = given.names[:-1] or given.positions()
+    rows, _ = given.labelled(labels)
+    rows = _rowsThatCount(rows, {})
+    if axis is not None:
+        labels = [labels[_checkAxis(axis, len(labels))]]
+        rows = [[row[axis], row[-1]] for row in rows]
+    columns = zip(labels, zip(*rows))
+    whole = [name for name, cells in columns if name in given.categorical or _areWhole(cells)]
+    rules = _ALGORITHMS["ID3"]._replace(criterion=criterion)
+    return _withFacts(rows, labels, rules, {"categorical": whole})
+
+
+def _checkAxis(axis: int, columns: int) -> int:
+    if type(_plain(axis)) is not int or not 0 <= axis < columns:
+        raise DTreeError(f"axis: expected a column from 0 to {columns - 1}, got {_brief(axis)}")
+    return axis
 
 
 # ---- Cells ----
 
+_NUMBERS = {int, float}
 _PLAIN = {str, int, float, bool}
 
 
 def _plain(value: Cell) -> Cell:
-    """Return the scalars of NumPy, pandas and decimal as Python's own, and NaN or NaT as None."""
+    """Return a cell as text, a number, a boolean or a date, or as None if it is missing."""
     if value is not None and type(value) not in _PLAIN:
-        if (name := type(value).__name__) in ("NAType", "NaTType"):
-            return None
-        if isinstance(value, datetime):
-            return datetime.combine(value, value.timetz())
-        if hasattr(value, "tolist"):  # In nanoseconds, a time would become a bare number.
-            value = (value.astype("M8[us]") if name == "datetime64" else value).tolist()
-        elif hasattr(value, "as_integer_ratio") and not isinstance(value, int):
-            value = float(value)
+        value = _convert(value)
     return None if isinstance(value, float) and value != value else value
+
+
+def _convert(value: Cell) -> Cell:
+    """Turn any other object into one that a tree can store, or leave it for _isValue to judge."""
+    typeName = type(value).__name__
+    if typeName in ("NAType", "NaTType"):
+        return None
+    if isinstance(value, (date, timedelta, TimeOfDay)):
+        return _convertTime(value)
+    if typeName in ("datetime64", "timedelta64"):  # In nanoseconds, tolist() gives a bare number.
+        return _plain(value.astype(f"{value.dtype.kind}8[us]").tolist())
+    if isinstance(value, Enum):
+        return value.value if isinstance(value, str) else value.name or str(value)
+    if hasattr(value, "as_integer_ratio"):  # Decimal, Fraction and NumPy's floats
+        return int(value) if hasattr(value, "__index__") else float(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if hasattr(value, "as_py"):  # pyarrow
+        return _plain(value.as_py())
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if _isCollection(value) or not _isValue(value):
+        return value
+    text = str(value)
+    return value if " at 0x" in text else text  # An address would part objects that are equal.
+
+
+def _isCollection(value: Cell) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str)
+
+
+def _convertTime(value: date | timedelta | TimeOfDay) -> Cell:
+    """Return a duration in days, a time of day in hours, and a date as Python's own."""
+    if isinstance(value, timedelta):
+        return value / timedelta(days=1)
+    if isinstance(value, TimeOfDay):
+        sinceMidnight = datetime.combine(date.min, value, None) - datetime.min
+        return sinceMidnight / timedelta(hours=1)
+    return datetime.combine(value, value.timetz()) if isinstance(value, datetime) else value
+
+
+def _isTimeType(kind: type) -> bool:
+    """Tell durations and times of day, which are measurements even when they come out whole."""
+    return issubclass(kind, (timedelta, TimeOfDay)) or kind.__name__ == "timedelta64"
 
 
 def _asTime(value: Cell) -> datetime | None:
@@ -2057,54 +2693,96 @@ def _plainCells(cells: Row, where: str) -> tuple[Row, dict[Cell, None]]:
 # ---- Rows, by position or by name ----
 
 
-class _Data:
-    """Any kind of rows as lists, with the names that they carry."""
+class _NamedRows:
+    """Any kind of rows as lists, with the names that they carry, if any."""
 
     def __init__(self, data: Any) -> None:
-        isFrame = hasattr(type(data), "columns")  # of pandas or polars
-        self.names = _checkLabels(data.columns if isFrame else _fieldsOf(data, isRow=False))
-        self.shared = set(self.names)  # the names that every row has
-        pairs = zip(self.names, map(str, data.dtypes if isFrame else ()))
-        self.categorical = {name for name, kind in pairs if re.match("(?i)categor|enum", kind)}
-        if self.names:
-            columns = [_asSequence(data[name], name) for name in self.names]
-            self.rows: Rows = list(map(list, zip(*columns)))
-            return
+        self.isFrame = _isFrame(data)
+        self.rows: Rows
+        self.names: list[Hashable] = []
+        self.shared: set[Hashable] = set()  # the names that every row has
+        self.categorical: set[Hashable] = set()  # as a frame declares them
+        if type(data).__name__ == "LazyFrame":
+            data = data.collect()
+        names = _columnNames(data)
+        if names:
+            self.readColumns(data, names)
+        else:
+            self.readRows(data)
+
+    def readColumns(self, data: Any, names: Labels) -> None:
+        self.names = _checkLabels(names)
+        self.shared = set(self.names)
+        columns = []
+        for name, plainName in zip(names, self.names):
+            column = data[name]
+            kind = column.dtype if hasattr(column, "dtype") else getattr(column, "type", "")
+            if re.match("(?i)categor|enum|dictionary", str(kind)):
+                self.categorical.add(plainName)
+            columns.append(_asSequence(column, name))
+        self.rows = list(map(list, zip(*columns)))
+
+    def readRows(self, data: Any) -> None:
         self.rows = list(_asSequence(data, "dataSet"))
-        if not (types := set(map(type, self.rows))) <= {list, tuple}:
+        types = set(map(type, self.rows))
+        if not types <= {list, tuple}:
             self.readRecords()
         elif types != {list}:
             self.rows = list(map(list, self.rows))
-        if getattr(getattr(data, "dtype", None), "kind", "") == "U":
+        if hasattr(data, "dtype") and getattr(data.dtype, "kind", "") == "U":
             cells = {cell for row in self.rows for cell in row[:-1]}
             if any(re.fullmatch(r"-?(\d+\.\d+|[1-9]\d+)", cell) for cell in cells):
                 raise DTreeError("dataSet: NumPy has made text of its numbers; use dtype=object")
 
     def readRecords(self) -> None:
+        """Line up dicts, named tuples or Series, each of which may have names of its own."""
         fields = [tuple(_fieldsOf(row)) for row in self.rows]
-        self.names = _checkLabels(list(dict.fromkeys(chain(*dict.fromkeys(fields)))))
-        if type(self.rows[0]).__name__ == "Pandas" and self.names[0] == "Index":
-            del self.names[0]  # It is no column: itertuples() adds it.
-        self.shared, names = set(self.names).intersection(*set(fields)), tuple(self.names)
-        for i, (row, own) in enumerate(zip(self.rows, fields)):
-            cells = row.values() if isinstance(row, dict) else _asSequence(row, f"row {i + 1}")
-            self.rows[i] = list(cells if own == names else map(dict(zip(own, cells)).get, names))
+        layouts = dict.fromkeys(fields)
+        names = tuple(dict.fromkeys(chain(*layouts)))
+        if type(self.rows[0]).__name__ == "Pandas" and names[0] == "Index":
+            names = names[1:]  # It is no column: itertuples() adds it.
+        self.names = _checkLabels(names)
+        self.shared = set(map(_plain, set(names).intersection(*layouts)))
+        for number, (row, own) in enumerate(zip(self.rows, fields)):
+            cells = row.values() if isinstance(row, dict) else _asSequence(row, f"row {number + 1}")
+            if own != names:
+                byName = dict(zip(own, cells))
+                cells = [byName.get(name) for name in names]
+            self.rows[number] = list(cells)
+
+    def positions(self) -> list[Hashable]:
+        """Return numbers that stand in for the names of all the columns but the last."""
+        return list(range(len(self.rows[0]) - 1)) if self.rows else []
+
+    def labelsFor(self, tree: Tree, labels: Labels | None) -> list[Hashable]:
+        """Return the labels as given, or else the tree's own."""
+        if labels is not None:
+            return _checkLabels(labels)
+        schema = _remembered(tree)
+        if schema:
+            return schema.columns
+        if _isLeaf(tree):
+            return [] if self.names else self.positions()
+        tested = list(_testsByFeature(tree))
+        if self.rows and self.shared.isdisjoint(tested):
+            raise DTreeError("labels: a dict made by hand does not know its columns, so give them")
+        return tested
 
     def goesByName(self, labels: Labels, tree: Tree = None) -> bool:
         """Tell whether the names match. To lack only some that are needed is an error."""
         absent = [name for name in labels if name not in self.shared]
         if not (self.names and absent):
             return bool(self.names)
-        isRenamed = any(isinstance(name, str) and not name.isidentifier() for name in absent)
-        isRenamed = isRenamed and any(re.fullmatch(r"_\d+", str(name)) for name in self.names)
-        ours = {_spelling(name) if isinstance(name, str) else name for name in labels}
-        if not isRenamed and ours.isdisjoint(
-            _spelling(n) if isinstance(n, str) else n for n in self.names
-        ):
+        needsRenaming = any(isinstance(name, str) and not name.isidentifier() for name in absent)
+        isRenamed = needsRenaming and any(re.fullmatch(r"_\d+", str(name)) for name in self.names)
+        if not isRenamed and _spelt(labels).isdisjoint(_spelt(self.names)):
             return False
-        hint = "; itertuples() renames columns, so pass the frame itself" if isRenamed else ""
-        for name in absent if tree is None else filter(_testsByFeature(tree).get, absent):
-            raise DTreeError(f"expected {_brief(name)} in every row of the data{hint}")
+        if tree is not None:
+            tested = _testsByFeature(tree)
+            absent = [name for name in absent if name in tested]
+        if absent:
+            hint = "; itertuples() renames columns, so pass the frame itself" if isRenamed else ""
+            raise DTreeError(f"expected {_brief(absent[0])} in every row of the data{hint}")
         return True
 
     def select(self, order: Labels) -> Rows:
@@ -2116,85 +2794,125 @@ class _Data:
     def features(self, labels: Labels, tree: Tree) -> Rows:
         return self.select(labels) if self.goesByName(labels, tree) else self.rows
 
+    def forTraining(
+        self, labels: Labels | None, target: Hashable, record: _FileRecord | None
+    ) -> tuple[list[Hashable], Rows, Hashable]:
+        """Return the features' names, the labelled rows, and the class's name."""
+        if labels is None:
+            if not self.names:
+                raise DTreeError("labels: expected a name for each feature, as the rows have none")
+            if target is None:
+                raise DTreeError(f"name the class by target=, one of {_brief(self.names)}")
+            labels = [name for name in self.names if name != target]
+        isOneForEachRow = _isCollection(labels) and len(labels) == len(self.rows) > 1
+        try:
+            names = _checkLabels(labels)
+            rows, target = self.labelled(names, target, known=record)
+        except DTreeError as error:
+            if not isOneForEachRow:
+                raise
+            raise DTreeError(
+                f"{error}. If you passed (X, y): put y in the table as its last column and pass "
+                "the features' names as labels, or pass one frame and name the class by target="
+            ) from None
+        return names, rows, target
+
     def labelled(
-        self, labels: Labels, target: Hashable = None, tree: Tree = None
+        self,
+        labels: Labels,
+        target: Hashable = None,
+        tree: Tree = None,
+        *,
+        known: _Schema | _FileRecord | None = None,
     ) -> tuple[Rows, Hashable]:
         """Return rows with a cell for each label and then a plain class, and that class's name."""
-        rows, others = _checkWidths(self.rows), [name for name in self.names if name not in labels]
-        target = target if target in others else others[-1] if others else _UNNAMED
-        if self.goesByName(labels, tree):
-            if target not in self.shared or target in labels:
-                raise DTreeError(f"expected a class in every row, besides {_brief(labels)}")
-            rows = self.select([*labels, target])
-        elif self.names:  # Matched by position, its columns go by the labels from here on.
-            pairs, target = zip([*labels, _UNNAMED], self.names), _UNNAMED
-            self.categorical = {label for label, name in pairs if name in self.categorical}
+        rows = _checkWidths(self.rows)
         if not rows:
             raise DTreeError("dataSet: expected rows with the class last, but it is empty")
+        self.checkTarget(labels, target, known)
+        if self.goesByName(labels, tree):
+            if target is None:
+                target = self.findClass(labels, known)
+            rows = self.select([*labels, target])
+        else:
+            rows = self.byPosition(labels, target)
+            target = _UNNAMED
         if len(rows[0]) != len(labels) + 1:
             expected = f"{len(rows[0]) - 1} labels, one for each column before the class"
             raise DTreeError(f"expected {expected}, got {len(labels)}")
-        classes, _ = _plainCells(given := [row[-1] for row in rows], "class")
-        return rows if classes is given else [[*r[:-1], c] for r, c in zip(rows, classes)], target
+        cells = [row[-1] for row in rows]
+        classes, _ = _plainCells(cells, "class")
+        if classes is not cells:
+            rows = [[*row[:-1], label] for row, label in zip(rows, classes)]
+        return rows, target
+
+    def checkTarget(
+        self, labels: Labels, target: Hashable, known: _Schema | _FileRecord | None
+    ) -> None:
+        if target is None:
+            return
+        if target in labels:
+            raise DTreeError(f"target: {_brief(target)} is the class, so take it out of labels")
+        if self.names and target not in self.shared:
+            raise DTreeError(f"target: no column {_brief(target)} among {_brief(self.names)}")
+        if not self.names and not (known and known.target == target):
+            raise DTreeError("target: these rows have no names, so their class is the last column")
+
+    def findClass(self, labels: Labels, known: _Schema | _FileRecord | None) -> Hashable:
+        """Return the class that is known, or the one column left over. Never guess among more."""
+        others = [name for name in self.names if name not in labels]
+        if known and known.target in others:
+            others = [known.target]
+        elif isinstance(known, _Schema):
+            others = [name for name in others if name not in known.columns]
+        if len(others) > 1:
+            raise DTreeError(f"the class could be any of {_brief(others)}; name it by target=")
+        if not others or others[0] not in self.shared:
+            raise DTreeError(f"expected a class in every row, besides {_brief(labels)}")
+        return others[0]
+
+    def byPosition(self, labels: Labels, target: Hashable) -> Rows:
+        """Return the rows with the class last. Their columns go by the labels from here on."""
+        if not self.names:
+            return self.rows
+        order = sorted(self.names, key=lambda name: name == target)
+        pairs = zip([*labels, _UNNAMED], order)
+        self.categorical = {label for label, name in pairs if name in self.categorical}
+        return self.select(order)
 
 
-def _fieldsOf(data: Any, isRow: bool = True) -> Labels:
-    """Return the names in a named tuple, dict or Series, or in NumPy's records."""
-    if isRow and hasattr(type(data), "_fields"):
-        return list(data._fields)
-    if isRow and hasattr(type(data), "keys"):
-        return list(data.keys())
+def _isFrame(data: Any) -> bool:
+    return hasattr(type(data), "columns")  # of pandas, polars or pyarrow
+
+
+def _columnNames(data: Any) -> Labels:
+    """Return the names in a frame, or in NumPy's records."""
+    if _isFrame(data):
+        return list(data.column_names if hasattr(type(data), "column_names") else data.columns)
     return getattr(getattr(data, "dtype", None), "names", None) or ()
 
 
-class _Checked(list[Any]):
-    """Rows that need no second look."""
+def _fieldsOf(row: Any) -> Labels:
+    """Return the names in a named tuple, dict or Series, or in one of NumPy's records."""
+    if hasattr(type(row), "_fields"):
+        return list(row._fields)
+    if hasattr(type(row), "keys"):
+        return list(row.keys())
+    return _columnNames(row)
 
 
-def _checkRows(dataSet: DataSet, axis: int | None = None, test: Test = None) -> Rows:
-    """Return the data set as equally long lists, which have a column `axis` if that is given."""
-    if isinstance(dataSet, _Checked):
-        return dataSet
-    rows = _checkWidths(_Data(dataSet).rows)
-    if rows and axis is not None:
-        _checkAxis(axis, len(rows[0]))
-    _checkTests("value", [test] if type(test) is tuple else [])
-    return rows
+def _spelt(names: Labels) -> set[Hashable]:
+    return {_spelling(name) if isinstance(name, str) else name for name in names}
 
 
 def _checkWidths(rows: Rows) -> Rows:
-    if rows and set(map(len, rows)) != {width := len(rows[0]) or 1}:
-        number, row = next((n, row) for n, row in enumerate(rows, 1) if len(row) != width)
-        raise DTreeError(f"row {number}: expected {width} values as in row 1, got {len(row)}")
+    width = max(len(rows[0]), 1) if rows else 1
+    if set(map(len, rows)) - {width}:
+        for number, row in enumerate(rows, 1):
+            if len(row) != width:
+                expected = f"{width} values as in row 1"
+                raise DTreeError(f"row {number}: expected {expected}, got {len(row)}")
     return rows
-
-
-def _checkQuery(tree: Tree, labels: Labels, testVec: Row) -> tuple[Labels, Row]:
-    """Return the labels, and a row that has a value for each and perhaps a class after them."""
-    if not isinstance(tree, dict):
-        _checkTree(tree)
-    if not isinstance(labels, list):
-        labels = _checkLabels(labels)
-    if type(testVec) is not list and type(testVec) is not tuple:
-        [testVec] = _Data([testVec]).features(labels, tree)
-    if len(testVec) == 2 and type(last := testVec[1]) not in _PLAIN and _isRow(last):
-        raise DTreeError("expected a row, got a pair that holds one, as iterrows() gives")
-    spare = len(testVec) - len(labels)
-    if spare == 1 and (about := _remembered(tree)) and len(testVec) == len(about.columns):
-        spare += bool(about.classes) and _plain(testVec[-1]) not in (None, *about.classes)
-    if spare not in (0, 1):  # That last cell was a feature, in a row of the whole table.
-        raise DTreeError(f"expected {len(labels)} values, for {_brief(labels)}; got {len(testVec)}")
-    return labels, testVec
-
-
-def _isRow(value: Cell) -> bool:
-    return hasattr(value, "__len__") and not _isValue(_plain(value))
-
-
-def _checkAxis(axis: int, columns: int) -> int:
-    if type(_plain(axis)) is not int or not 0 <= axis < columns:
-        raise DTreeError(f"axis: expected a column from 0 to {columns - 1}, got {_brief(axis)}")
-    return axis
 
 
 def _checkLabels(labels: Labels) -> list[Hashable]:
@@ -2202,17 +2920,23 @@ def _checkLabels(labels: Labels) -> list[Hashable]:
     if not all(map(_isValue, names)):
         raise DTreeError(f"labels: expected a name for each feature, got {_brief(names)}")
     if len(set(names)) < len(names):
-        raise DTreeError(f"labels: {_brief(majorityCnt(names))} is repeated")
+        raise DTreeError(f"labels: {_brief(_commonest(names))} is repeated")
     return names
+
+
+def _commonest(cells: Iterable[Cell]) -> Cell:
+    return _heaviest(_countCells(cells))
 
 
 def _asSequence(value: Any, what: Hashable) -> Sequence[Any]:
     if isinstance(value, (list, tuple)):
         return value
-    if hasattr(value, "astype") and not hasattr(value, "keys") and value.dtype.kind in "MV":
+    if hasattr(value, "astype") and not hasattr(value, "keys") and value.dtype.kind in "MmV":
         return list(value)  # for _plain: tolist() would turn nanoseconds into bare numbers
-    if hasattr(value, "tolist") and isinstance(items := value.tolist(), (list, tuple)):
-        return items
+    for method in ("tolist", "to_pylist"):
+        items = getattr(value, method)() if hasattr(value, method) else None
+        if isinstance(items, (list, tuple)):
+            return items
     if isinstance(value, (str, bytes, Mapping, set)) or not isinstance(value, Iterable):
         raise DTreeError(f"{what}: expected a list, got {_brief(value)}")
     return list(value)
@@ -2221,6 +2945,72 @@ def _asSequence(value: Any, what: Hashable) -> Sequence[Any]:
 def _asList(value: Any) -> list[Any]:
     """Return the items, taking a lone name as a list of one."""
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+# ---- Rows to classify ----
+
+
+def _checkQuery(tree: Tree, labels: Labels | None, testVec: Row) -> tuple[Labels, Row]:
+    """Return the labels, and a row that has a value for each and perhaps a class after them."""
+    if not isinstance(tree, dict):
+        _checkTree(tree)
+    if not isinstance(labels, list) or type(testVec) not in (list, tuple):
+        given = _NamedRows(testVec if _isFrame(testVec) else [testVec])
+        if len(given.rows) != 1:
+            rows = len(given.rows)
+            raise DTreeError(f"expected one row, got a frame of {rows}; classifyAll takes many")
+        labels = given.labelsFor(tree, labels)
+        [testVec] = given.features(labels, tree)
+    if len(testVec) != len(labels) or len(testVec) == 2:
+        _checkLength(tree, _remembered(tree), labels, testVec)
+    return labels, testVec
+
+
+def _checkQueries(tree: Tree, labels: Labels | None, rows: Iterable[Row]) -> tuple[Labels, Rows]:
+    given = _NamedRows(rows)
+    labels = given.labelsFor(tree, labels)
+    queries = given.features(labels, tree)
+    schema = _remembered(tree)
+    for number, row in enumerate(queries, 1):
+        if number == 1 or len(row) != len(labels):
+            try:
+                _checkLength(tree, schema, labels, row)
+            except DTreeError as error:
+                raise DTreeError(f"row {number}: {error}") from None
+    return labels, queries
+
+
+def _checkLength(tree: Tree, schema: _Schema | None, labels: Labels, row: Row) -> None:
+    """Refuse a row unless it has a cell for each label, and then at most a class."""
+    spare = len(row) - len(labels)
+    if spare == 1 and schema and type(row[-1]) in _PLAIN and row[-1] in schema.classes:
+        return
+    if len(row) == 2 and type(row[1]) not in _PLAIN and _isCollection(_plain(row[1])):
+        raise DTreeError("expected a row, got a pair that holds one, as iterrows() gives")
+    if spare == 0 or (spare == 1 and _mayEndInAClass(tree, schema, row)):
+        return
+    problem = f"expected {len(labels)} values, for {_brief(labels)}; got {len(row)}"
+    if spare == 1:
+        problem += f", and the last, {_brief(row[-1])}, is no class, so a column may have shifted"
+    raise DTreeError(problem)
+
+
+def _mayEndInAClass(tree: Tree, schema: _Schema | None, row: Row) -> bool:
+    """Tell a spare class, even a new one, from a feature that an extra column has pushed along."""
+    last = _plain(row[-1])
+    if last is None or not isinstance(tree, dict):
+        return True
+    if schema is None:
+        return any(last == leaf or _kindOf([last, leaf]) != "mixed" for leaf in _leaves(tree))
+    if schema.regression:
+        return type(last) in _NUMBERS
+    if last in schema.classes:
+        return True
+    if len(row) == len(schema.columns):  # It is a row of the whole table, given with fewer labels.
+        return False
+    if _areWhole(schema.classes) and not _areWhole([last]):
+        return False
+    return _kindOf(schema.classes) in ("mixed", _kindOf([last]))
 
 
 # ---- Messages ----
@@ -2232,120 +3022,154 @@ def _brief(value: object) -> str:
     return text if len(text) <= 100 else text[:97] + "..."
 
 
-def _within(place: str, function: Callable[..., _T], *arguments: object) -> _T:
-    """Call a function, and say where it was if it finds a mistake."""
+@contextmanager
+def _errorsFrom(place: str) -> Iterator[None]:
+    """Say where the work was, if it finds a mistake."""
     try:
-        return function(*arguments)
+        yield
     except DTreeError as error:
         raise DTreeError(f"{place}: {error}") from None
-
-
-Listener = Callable[..., None]  # It is told an event's name, and then its facts.
-
-
-def _ignore(*_: object) -> None:
-    """Listen to nothing."""
 
 
 # ======================================================================================
 # 5. Pruning
 # ======================================================================================
+#
+# Every method compares what a node costs as a leaf with what its subtree costs, and they differ
+# in the cost and the direction. So each is a _Pruner in one table, and _cutBack does the cutting.
+# What was done goes into a list of notes, which the explanation puts into words.
 
+Path = tuple[tuple[Hashable, Test], ...]  # (feature, test) for each step from the root
 Costs = Callable[[Branches], tuple[float, float]]  # of a node as a leaf, and of its branches
 
 
-def _prune(tree: Tree, table: _Table, listen: Listener) -> Tree:
-    if table.rules.isQuinlan:  # Even unpruned, C4.5 collapses subtrees that fix no training error.
-        tree, _ = _cutUp(tree, _charging(lambda s: s.error), "training errors", listen, 0.001)
-    return _PRUNERS[table.rules.prune].prune(tree, table, listen)
+class _Pruner(NamedTuple):
+    unit: str  # what its costs are in
+    costs: Callable[[Tree, _TrainingTable], Costs]
+    option: str = ""  # the one that steers it
+    regresses: bool = False
+    isTopDown: bool = False  # It judges a split before the ones below it.
+    slack: float = 0.0  # how much more a leaf may cost and still win
 
 
-def _cutUp(
-    tree: Tree, costs: Costs, unit: str, listen: Listener, slack: float = 0.0, path: Path = ()
+class _Cut(NamedTuple):
+    """A note of a subtree that was replaced."""
+
+    path: Path
+    unit: str
+    newCost: float
+    oldCost: float
+    replacement: str = "a leaf"
+
+
+class _AlphaSearch(NamedTuple):
+    """A note of the cross-validation that chose alpha. Each list has an item for each tree."""
+
+    alphas: list[float]  # from which that tree is the best
+    leaves: list[int]
+    errors: list[float]
+    best: int
+    chosen: float
+
+
+Notes = list[Union[_Cut, _AlphaSearch]]
+
+
+@_collectorPaused()
+def _prune(tree: Tree, table: _TrainingTable, notes: Notes | None = None) -> Tree:
+    notes = [] if notes is None else notes
+    rules = table.rules
+    if rules.isQuinlan:  # Even unpruned, C4.5 collapses subtrees that fix no training error.
+        tree, _ = _cutBack(tree, _TRAINING_ERRORS, _COLLAPSE, notes)
+    if rules.prune == "none":
+        return tree
+    if rules.prune == "error-based" and not rules.isBinary:
+        # Only a branch for each value has room for the categories that raising would bring.
+        tree, _, _ = _raiseOrCut(tree, table.dataSet, rules, notes)
+        return tree
+    if rules.prune == "cost-complexity" and rules.alpha is None:
+        table = table._replace(rules=rules._replace(alpha=_chooseAlpha(tree, table, notes)))
+    pruner = _PRUNERS[rules.prune]
+    tree, _ = _cutBack(tree, pruner.costs(tree, table), pruner, notes)
+    return tree
+
+
+def _cutBack(
+    tree: Tree, costs: Costs, pruner: _Pruner, notes: Notes, path: Path = ()
 ) -> tuple[Tree, float]:
-    """From the leaves up, cut what costs no less than a leaf. Return the tree and its saving."""
+    """Cut what costs no less than a leaf. Return the tree, and what it saves over a leaf."""
     feature, branches = _top(tree)
     if not branches:
         return tree, 0.0
+
+    def cutBelow() -> float:
+        saving = 0.0
+        for test, subtree in branches.items():
+            below = (*path, (feature, test))
+            branches[test], saved = _cutBack(subtree, costs, pruner, notes, below)
+            saving += saved
+        return saving
+
     asLeaf, kept = costs(branches)
-    for test, subtree in branches.items():
-        branches[test], saved = _cutUp(
-            subtree, costs, unit, listen, slack, (*path, (feature, test))
-        )
-        kept -= saved
-    if asLeaf * (1 - _TIE) > kept + slack:
-        return tree, asLeaf - kept
-    listen("cut", path, unit, asLeaf, kept)
-    return branches.total.answer, 0.0
+    if not pruner.isTopDown:
+        kept -= cutBelow()
+    if asLeaf * (1 - _TIE) <= kept + pruner.slack:
+        notes.append(_Cut(path, pruner.unit, asLeaf, kept))
+        return branches.total.answer, 0.0
+    if pruner.isTopDown:
+        cutBelow()
+    return tree, asLeaf - kept
 
 
-def _cutDown(tree: Tree, costs: Costs, unit: str, listen: Listener, path: Path = ()) -> Tree:
-    """From the root down, cut what costs no less than a leaf, without a look at what is below."""
-    feature, branches = _top(tree)
-    if branches:
-        asLeaf, kept = costs(branches)
-        if asLeaf * (1 - _TIE) <= kept:
-            listen("cut", path, unit, asLeaf, kept)
-            return branches.total.answer
-    for test, subtree in branches.items():
-        branches[test] = _cutDown(subtree, costs, unit, listen, (*path, (feature, test)))
-    return tree
+# ---- Costs by formula ----
+
+
+def _leafCost(rules: _Rules, leaf: _Summary) -> float:
+    """Return what a leaf costs, in each of the textbooks' four methods that add leaves up."""
+    if rules.prune == "error-based":  # Quinlan 1993: the upper confidence limit of its errors
+        return _upperLimit(rules.confidence, leaf.size, leaf.error)
+    if rules.prune == "minimum-error":  # Niblett and Bratko: n * (e + K - 1) / (n + K)
+        classes = len(rules.classes)
+        return leaf.size * (leaf.error + classes - 1) / (leaf.size + classes)
+    price = rules.alpha or 0.0
+    if rules.prune == "entropy":  # Li Hang: rows * entropy + alpha
+        return _totalImpurity(leaf, "gain") + price
+    return leaf.error / rules.rows + price  # Breiman's cost-complexity: error per row + alpha
+
+
+def _usualAlpha(rules: _Rules, root: _Summary, options: Options) -> float | None:
+    """Return a leaf's price when none is given, or None if there is none without a search."""
+    if rules.prune == "entropy":
+        return 0.75 * log2(rules.rows)
+    if rules.prune == "cost-complexity" and "prune" not in options:  # hybrid, on a measurement
+        return 0.001 * root.error / root.size
+    return None
 
 
 def _charging(charge: Callable[[_Summary], float]) -> Costs:
     """Return the costs that follow from a charge for each leaf."""
-    return lambda branches: (charge(branches.total), fsum(map(charge, branches.summaries.values())))
+
+    def costs(branches: Branches) -> tuple[float, float]:
+        return charge(branches.total), fsum(map(charge, branches.summaries.values()))
+
+    return costs
+
+
+_TRAINING_ERRORS = _charging(lambda leaf: leaf.error)
+
+
+def _formulaCosts(tree: Tree, table: _TrainingTable) -> Costs:
+    return _charging(partial(_leafCost, table.rules))
 
 
 def _totalImpurity(summary: _Summary, criterion: str) -> float:
     """Return a node's rows times their entropy, Gini or variance."""
-    tally = _Tally(summary.counts, list(summary.counts.values()))
-    return summary.size * _impurityFor(criterion)(tally) if summary.counts else summary.error
+    if not summary.counts:
+        return summary.error
+    return summary.size * _CRITERIA[criterion].impurity(list(summary.counts.values()))
 
-
-def _pruneEntropy(tree: Tree, table: _Table, listen: Listener) -> Tree:
-    """Li Hang: keep the subtree with the least rows * entropy + alpha * leaves."""
-    costs = _charging(lambda s: _totalImpurity(s, "gain") + (table.rules.alpha or 0))
-    return _cutUp(tree, costs, "rows * entropy + alpha * leaves", listen)[0]
-
-
-def _pruneMinimumError(tree: Tree, table: _Table, listen: Listener) -> Tree:
-    """Niblett and Bratko: a leaf of n rows, e wrong, errs at a rate of (e + K - 1) / (n + K)."""
-    k = len(table.rules.classes)
-    costs = _charging(lambda s: s.size * (s.error + k - 1) / (s.size + k))
-    return _cutUp(tree, costs, "expected errors", listen)[0]
-
-
-def _prunePessimistic(tree: Tree, table: _Table, listen: Listener) -> Tree:
-    """Quinlan 1987: add half an error a leaf, and keep what wins by a standard error."""
-
-    def charge(branches: Branches) -> float:
-        below = [(_top(branches[test])[1], leaf) for test, leaf in branches.summaries.items()]
-        return fsum([charge(more) if more else leaf.error + 0.5 for more, leaf in below])
-
-    def costs(branches: Branches) -> tuple[float, float]:
-        kept, size = charge(branches), branches.total.size
-        return branches.total.error + 0.5, kept + sqrt(max(kept * (size - kept) / size, 0))
-
-    return _cutDown(tree, costs, "pessimistic errors", listen)
-
-
-# ---- Error-based pruning, as in C4.5 ----
 
 _NORMAL = NormalDist()
-_IN_HAND = 0.1 + _CRUMB  # C4.5 gives the smaller tree this many errors in hand.
-
-
-def _pruneErrorBased(tree: Tree, table: _Table, listen: Listener) -> Tree:
-    """Quinlan 1993: charge each leaf the upper confidence limit of its errors."""
-    if table.rules.isBinary:  # Subsets have no room for the categories that raising would bring.
-        costs = _charging(partial(_charge, table.rules))
-        return _cutUp(tree, costs, "estimated errors", listen, _IN_HAND)[0]
-    return _raiseOrCut(tree, _inTieOrder(table.dataSet, table.rules), table, listen)[0]
-
-
-def _charge(rules: _Rules, summary: _Summary) -> float:
-    return _upperLimit(rules.confidence, summary.size, summary.error)
 
 
 def _upperLimit(confidence: float, n: float, e: float) -> float:
@@ -2355,215 +3179,494 @@ def _upperLimit(confidence: float, n: float, e: float) -> float:
         return atZero + e * (_upperLimit(confidence, n, 1) - atZero)
     if e + 0.5 >= n:
         return max(n, e)
-    f, z = (e + 0.5) / n, _NORMAL.inv_cdf(1 - confidence)
+    f = (e + 0.5) / n
+    z = _NORMAL.inv_cdf(1 - confidence)
     spread = z * sqrt(f * (1 - f) / n + z * z / (4 * n * n))
     return n * (f + z * z / (2 * n) + spread) / (1 + z * z / n)
 
 
+def _pessimisticCosts(branches: Branches) -> tuple[float, float]:
+    """Quinlan 1987: add half an error a leaf, and keep what wins by a standard error."""
+    charges = []
+    for _, fork in _forks({"": branches}):
+        leaves = [leaf for test, leaf in fork.summaries.items() if _isLeaf(fork[test])]
+        charges += [leaf.error + 0.5 for leaf in leaves]
+    kept = fsum(charges)
+    size = branches.total.size
+    standardError = sqrt(max(kept * (size - kept) / size, 0))
+    return branches.total.error + 0.5, kept + standardError
+
+
+# ---- Subtree raising, as in C4.5 ----
+
+
 def _raiseOrCut(
-    tree: Tree,
-    dataSet: Rows,
-    table: _Table,
-    listen: Listener,
-    path: Path = (),
-    isMoved: bool = False,
+    tree: Tree, dataSet: Rows, rules: _Rules, notes: Notes, path: Path = ()
 ) -> tuple[Tree, _Summary, float]:
-    """Return the best of the pruned subtree, a leaf and the largest branch, with its charge."""
-    (feature, branches), charge = _top(tree), partial(_charge, table.rules)
-    summary = _summaryOf(dataSet, table.rules) if isMoved or not branches else branches.total
-    asLeaf = raised = charge(summary)
-    if not branches:
+    """Return the best of the pruned subtree, a leaf and the largest branch, with its cost."""
+    summary = _summarise(dataSet, rules)
+    asLeaf = _leafCost(rules, summary)
+    feature, old = _top(tree)
+    if not old:
         return summary.answer, summary, asLeaf
-    if isMoved or any(isinstance(subtree, dict) for subtree in branches.values()):
-        branches, kept = Branches(summary), 0.0
-        for test, subtree, rows in _resend(tree, dataSet, table):
-            pruned = _raiseOrCut(subtree, rows, table, listen, (*path, (feature, test)), isMoved)
-            branches[test], branches.summaries[test], cost = pruned
-            kept += cost
-    else:  # Its leaves still hold the rows that they were grown on.
-        kept = _charging(charge)(branches)[1]
-    sizes = [Share(test, each.size) for test, each in reversed(branches.summaries.items())]
-    if isinstance(largest := branches[majorityCnt(sizes)], dict):  # the last on a tie, as in Weka
-        raised = _chargeFor(largest, dataSet, table)
-    if asLeaf <= min(kept, raised) + _IN_HAND:
-        listen("cut", path, "estimated errors", asLeaf, kept)
+
+    branches = Branches(summary)
+    kept = 0.0
+    for test, subtree, rows in _resend(tree, dataSet, rules):
+        pruned = _raiseOrCut(subtree, rows, rules, notes, (*path, (feature, test)))
+        branches[test], branches.summaries[test], cost = pruned
+        kept += cost
+    sizes = {test: each.size for test, each in reversed(branches.summaries.items())}
+    largest = branches[_heaviest(sizes)]  # the last on a tie, as in Weka
+    raised = asLeaf if _isLeaf(largest) else _costWith(largest, dataSet, rules)
+
+    pruner = _PRUNERS["error-based"]
+    if asLeaf <= min(kept, raised) + pruner.slack:
+        notes.append(_Cut(path, pruner.unit, asLeaf, kept))
         return summary.answer, summary, asLeaf
-    if raised <= kept + _IN_HAND:
-        listen("cut", path, "estimated errors", raised, kept, "its largest branch")
-        return _raiseOrCut(largest, dataSet, table, listen, path, isMoved=True)
+    if raised <= kept + pruner.slack:
+        notes.append(_Cut(path, pruner.unit, raised, kept, "its largest branch"))
+        return _raiseOrCut(largest, dataSet, rules, notes, path)
     return {feature: branches}, summary, kept
 
 
-def _chargeFor(tree: Tree, dataSet: Rows, table: _Table) -> float:
+def _costWith(tree: Tree, dataSet: Rows, rules: _Rules) -> float:
     """Return the estimated errors of a subtree if all these rows went down it."""
-    if not isinstance(tree, dict):
-        return _charge(table.rules, _summaryOf(dataSet, table.rules))
-    return fsum(
-        [_chargeFor(subtree, rows, table) for _, subtree, rows in _resend(tree, dataSet, table)]
+    if _isLeaf(tree):
+        return _leafCost(rules, _summarise(dataSet, rules))
+    below = _resend(tree, dataSet, rules)
+    return fsum([_costWith(subtree, rows, rules) for _, subtree, rows in below])
+
+
+def _resend(tree: Tree, dataSet: Rows, rules: _Rules) -> Iterator[tuple[Test, Tree, Rows]]:
+    """Send rows down a split that stands. A value new to it gets a leaf, yet to be named."""
+    feature, branches = _top(tree)
+    axis = rules.labels.index(feature)
+    if rules.isBinary or rules.columns[axis].isMeasured:
+        tests = list(branches)
+    else:
+        tests = _testsFor(dataSet, axis, None, rules)
+    for test, rows in _divide(dataSet, axis, tests, branches, rules):
+        if rows:
+            yield test, branches.get(test, ""), rows
+
+
+# ---- Costs on rows held out ----
+
+
+class _Fold(NamedTuple):
+    """The numbers of the rows to train on, and of those held out."""
+
+    training: list[int]
+    held: list[int]
+
+
+def _folds(table: _TrainingTable, count: int) -> Iterator[_Fold]:
+    """Yield each fold, with the classes spread evenly."""
+    order = list(range(len(table.rows)))
+    random.Random(table.rules.seed).shuffle(order)
+    places = [table.rules.classes.get(row[-1], 0) for row in table.rows]
+    order.sort(key=places.__getitem__)
+    for number in range(count):
+        held = sorted(order[number::count])
+        yield _Fold(sorted(set(order).difference(held)), held)
+
+
+def _splitOff(table: _TrainingTable, fold: _Fold) -> _TrainingTable:
+    return table._replace(
+        rows=[table.rows[number] for number in fold.training],
+        dataSet=[table.dataSet[number] for number in fold.training],
+        validation=[table.dataSet[number] for number in fold.held],
     )
 
 
-def _resend(tree: Tree, dataSet: Rows, table: _Table) -> list[tuple[Test, Tree, Rows]]:
-    """Send rows down a split that stands. A value new to it gets a leaf, yet to be named."""
-    (feature, branches), labels, rules = _top(tree), table.labels, table.rules
-    axis = labels.index(feature)
-    tests = list(branches) if rules.columns[axis].isMeasured else _testsFor(dataSet, axis, rules)
-    subSets = _divide(dataSet, labels, axis, tests, branches, rules)
-    return [(test, branches.get(test, ""), rows) for test, rows in subSets.items() if rows]
-
-
-# ---- Pruning by rows held out ----
-
-
-def _folds(table: _Table, count: int) -> Iterator[tuple[list[int], list[int]]]:
-    """Yield (training, held-out) row numbers for each fold, with the classes spread evenly."""
-    order, places = list(range(len(table.dataSet))), table.rules.classes
-    random.Random(table.rules.seed).shuffle(order)
-    order.sort(key=lambda number: places.get(table.rows[number][-1], 0))
-    for fold in range(count):
-        held = sorted(order[fold::count])
-        yield sorted(set(order).difference(held)), held
-
-
-def _splitOff(table: _Table, fold: tuple[list[int], list[int]]) -> _Table:
-    training, held = ([table.dataSet[number] for number in numbers] for numbers in fold)
-    return table._replace(rows=[table.rows[n] for n in fold[0]], dataSet=training, validation=held)
-
-
-def _holdOut(table: _Table, listen: Listener) -> _Table:
+def _holdOut(table: _TrainingTable) -> _TrainingTable:
     """Set a third of the rows aside, if the pruner needs rows and was given none."""
-    if table.validation is not None or _PRUNERS[table.rules.prune].option != "validation":
+    pruner = _PRUNERS.get(table.rules.prune)
+    if table.validation is not None or not pruner or pruner.option != "validation":
         return table
-    if len(table.dataSet) < 3:
+    if len(table.rows) < 3:
         raise DTreeError(f"{table.rules.prune} pruning needs validation rows, or 3 rows or more")
-    fold = next(_folds(table, 3))
-    listen("held", len(fold[1]), len(table.dataSet))
-    return _splitOff(table, fold)
-
-
-@_collectorPaused()
-def _growFold(fold: _Table, listen: Listener) -> tuple[Tree, _Summary]:
-    """Grow and prune as createTree does, but leave the surrogates until a row needs one."""
-    tree, root = _grow(_inTieOrder(fold.dataSet, fold.rules), fold.labels, fold.rules, listen)
-    return _prune(tree, fold, listen), root
+    return _splitOff(table, next(_folds(table, 3)))
 
 
 def _loss(summary: _Summary, cell: Cell) -> float:
     """Return what a leaf's answer costs on one row: an error, or the squared error."""
     actual, weight = _unpack(cell)
-    miss: float = summary.answer != actual if summary.counts else (summary.answer - actual) ** 2
-    return weight * miss
+    if summary.counts:
+        return 0.0 if summary.answer == actual else weight
+    squared: float = (summary.answer - actual) ** 2
+    return weight * squared
 
 
-def _heldOutCosts(tree: Tree, table: _Table) -> Costs:
+def _heldOutCosts(tree: Tree, table: _TrainingTable) -> Costs:
     """Return the costs that the validation rows run up."""
-    asLeaf, kept = defaultdict[int, float](float), defaultdict[int, float](float)
-    labels, about, counted = table.labels, table.about, Counted()
-    for row in table.validation or ():
-        steps = _within("validation", _walk, tree, labels, row, about, counted)
-        for share, _, branches, test, _ in steps:
-            below = branches.summaries.get(test, branches.total)
-            asLeaf[id(branches)] += share * _loss(branches.total, row[-1])
-            kept[id(branches)] += share * _loss(below, row[-1])
+    asLeaf: dict[int, float] = defaultdict(float)  # by the id of a split's branches
+    kept: dict[int, float] = defaultdict(float)
+    with _errorsFrom("validation"):
+        for row in table.validation or ():
+            query = _Query(table.labels, row, table.schema)
+            reached = [] if _isLeaf(tree) else [(tree, 1.0)]
+            for subtree, share in reached:
+                [branches] = subtree.values()
+                lossHere = _loss(branches.total, row[-1])
+                asLeaf[id(branches)] += share * lossHere
+                ways = _ways(subtree, query)
+                if not ways:
+                    kept[id(branches)] += share * lossHere
+                for test, part in ways:
+                    kept[id(branches)] += share * part * _loss(branches.summaries[test], row[-1])
+                    if isinstance(branches[test], dict):
+                        reached.append((branches[test], share * part))
     return lambda branches: (asLeaf[id(branches)], kept[id(branches)])
 
 
-def _pruneReducedError(tree: Tree, table: _Table, listen: Listener) -> Tree:
-    """Quinlan 1987: cut a subtree that does no better than a leaf on rows it has not seen."""
-    return _cutUp(tree, _heldOutCosts(tree, table), "error on validation rows", listen)[0]
+# ---- Choosing alpha by cross-validation ----
 
 
-def _pruneEarly(tree: Tree, table: _Table, listen: Listener) -> Tree:
-    """Zhou Zhihua's pre-pruning: keep a split only if the validation rows gain by it at once."""
-    return _cutDown(tree, _heldOutCosts(tree, table), "error on validation rows", listen)
-
-
-def _pruneCostComplexity(tree: Tree, table: _Table, listen: Listener) -> Tree:
-    """Breiman: keep the smallest subtree with the least error per row + alpha * leaves."""
-    alpha, size = table.rules.alpha, len(table.dataSet)
-    price = _chooseAlpha(tree, table, listen) if alpha is None else alpha
-    costs = _charging(lambda summary: summary.error / size + price)
-    return _cutUp(tree, costs, "error per row + alpha * leaves", listen)[0]
-
-
-def _chooseAlpha(tree: Tree, table: _Table, listen: Listener) -> float:
+def _chooseAlpha(tree: Tree, table: _TrainingTable, notes: Notes) -> float:
     """Return the alpha with the least error in 10-fold cross-validation; the larger on a tie."""
-    lost = defaultdict[float, int](int, {0.0: 0})  # alpha -> the leaves that go there
+    lost: dict[float, int] = defaultdict(int, {0.0: 0})  # alpha -> the leaves that go there
     for alpha, branches in _criticalAlphas(tree):
         lost[alpha] += len(branches) - 1
     critical = sorted(lost)
     if len(critical) == 1:
         return 0.0
     # Each tree of the sequence is tried in the middle of its range, and the root alone beyond it.
-    alphas = [sqrt(a) * sqrt(b) for a, b in zip(critical, critical[1:])]
-    errors = _errorsByAlpha(alphas, table, lambda *_: listen("fold"))
+    alphas = [sqrt(low) * sqrt(high) for low, high in zip(critical, critical[1:])]
+    errors = _errorsByAlpha(alphas, table)
     enough = min(errors) + 1e-9 * (errors[-1] - min(errors))
     best = max(k for k, error in enumerate(errors) if error <= enough)
-    leaves = list(accumulate([lost[alpha] for alpha in critical[:0:-1]], initial=1))[::-1]
     chosen = alphas[best] if best < len(alphas) else 2 * critical[-1]
-    listen("alphas", list(zip(critical, leaves, errors)), best, chosen)
+    leavesFromRoot = accumulate([lost[alpha] for alpha in reversed(critical[1:])], initial=1)
+    notes.append(_AlphaSearch(critical, list(leavesFromRoot)[::-1], errors, best, chosen))
     return chosen
 
 
-def _errorsByAlpha(alphas: list[float], table: _Table, listen: Listener) -> list[float]:
+def _errorsByAlpha(alphas: list[float], table: _TrainingTable) -> list[float]:
     """Return the cross-validated error per row at each alpha, and last that of the root alone."""
-    atRoot, savings = 0.0, [0.0] * (len(alphas) + 1)  # [k]: by splits that outlive just k alphas
+    atRoot = 0.0
+    savings = [0.0] * (len(alphas) + 1)  # [k]: by the splits that outlive just k of the alphas
     table = table._replace(rules=table.rules._replace(prune="none"))
-    for numbers in _folds(table, min(10, len(table.dataSet))):
-        tree, root = _growFold(fold := _splitOff(table, numbers), listen)
-        atRoot += fsum([_loss(root, row[-1]) for row in fold.validation or ()])
-        costs = _heldOutCosts(tree, fold)
+    for fold in _folds(table, min(10, len(table.rows))):
+        part = _splitOff(table, fold)
+        tree = _prune(_growUnpruned(part), part)
+        root = _summarise(part.dataSet, part.rules)
+        atRoot += fsum([_loss(root, row[-1]) for row in part.validation or ()])
+        costs = _heldOutCosts(tree, part)
         for alpha, branches in _criticalAlphas(tree):
-            savings[bisect_left(alphas, alpha * (1 - 1e-9))] += sub(*costs(branches))
-    errors = accumulate(savings[:0:-1], sub, initial=atRoot)
-    return [error / len(table.dataSet) for error in errors][::-1]
+            asLeaf, kept = costs(branches)
+            savings[bisect_left(alphas, alpha * (1 - 1e-9))] += asLeaf - kept
+    errorsFromRoot = accumulate(reversed(savings[1:]), sub, initial=atRoot)
+    return [error / len(table.rows) for error in errorsFromRoot][::-1]
 
 
-def _criticalAlphas(tree: Tree) -> list[tuple[float, Branches]]:
-    """Return each split with the alpha at which weakest-link pruning removes it."""
-    costs = _charging(lambda summary: summary.error)
+class _Link(NamedTuple):
+    """Splits that weakest-link pruning removes together."""
 
-    def links(tree: Tree) -> list[tuple[float, int, list[Branches]]]:
-        # Each link is (error saved per leaf, leaves added, the splits that go together).
-        branches = _top(tree)[1]
-        if not branches:
-            return []
-        below = sorted(chain(*map(links, branches.values())), key=itemgetter(0))
-        saved, added, splits = sub(*costs(branches)), len(branches) - 1, [branches]
-        while below and below[-1][0] >= saved / added * (1 - 1e-9):  # It lasts as long as we do.
-            rate, leaves, more = below.pop()
-            saved, added = saved + rate * leaves, added + leaves
-            splits += more
-        return [
-            *below,
-            (saved / added if saved > _TIE * branches.total.error else 0, added, splits),
-        ]
-
-    size = _top(tree)[1].total.size if isinstance(tree, dict) else 1
-    return [(float(f"{rate / size:.10g}"), b) for rate, _, splits in links(tree) for b in splits]
+    rate: float  # the error that they save for each leaf they add
+    leaves: int
+    splits: list[Branches]
 
 
-class _Pruner(NamedTuple):
-    prune: Callable[[Tree, _Table, Listener], Tree]
-    option: str = ""  # the one that steers it
-    regresses: bool = False
+def _criticalAlphas(tree: Tree) -> Iterator[tuple[float, Branches]]:
+    """Yield each split with the alpha at which weakest-link pruning removes it."""
+    for link in _links(tree):
+        rate = link.rate / _branchesOf(tree).total.size
+        alpha = float(f"{rate:.10g}")  # Rates that differ by rounding are one.
+        yield from zip(repeat(alpha), link.splits)
 
 
-_PRUNERS = {
-    "none": _Pruner(lambda tree, table, listen: tree, regresses=True),
-    "error-based": _Pruner(_pruneErrorBased, "confidence"),
-    "pessimistic": _Pruner(_prunePessimistic),
-    "minimum-error": _Pruner(_pruneMinimumError),
-    "reduced-error": _Pruner(_pruneReducedError, "validation", regresses=True),
-    "early": _Pruner(_pruneEarly, "validation", regresses=True),
-    "cost-complexity": _Pruner(_pruneCostComplexity, "alpha", regresses=True),
-    "entropy": _Pruner(_pruneEntropy, "alpha"),
+def _links(tree: Tree) -> list[_Link]:
+    """Return a tree's links, the weakest first."""
+    branches = _branchesOf(tree)
+    if not branches:
+        return []
+    links = sorted(chain(*map(_links, branches.values())), key=lambda link: link.rate)
+    asLeaf, kept = _TRAINING_ERRORS(branches)
+    saved = asLeaf - kept
+    leaves = max(len(branches) - 1, 1)  # An edited chapter may split on a single value.
+    splits = [branches]
+    while links and links[-1].rate >= saved / leaves * (1 - 1e-9):  # It lasts as long as we do.
+        link = links.pop()
+        saved += link.rate * link.leaves
+        leaves += link.leaves
+        splits += link.splits
+    rate = saved / leaves if saved > _TIE * asLeaf else 0
+    return [*links, _Link(rate, leaves, splits)]
+
+
+# ---- The methods ----
+
+_HELD_OUT = "error on validation rows"
+_COLLAPSE = _Pruner("training errors", lambda *_: _TRAINING_ERRORS, slack=0.001)
+_PRUNERS: dict[str, _Pruner] = {
+    # C4.5 gives the smaller tree a tenth of an error in hand.
+    "error-based": _Pruner("estimated errors", _formulaCosts, "confidence", slack=0.1 + _CRUMB),
+    "pessimistic": _Pruner("pessimistic errors", lambda *_: _pessimisticCosts, isTopDown=True),
+    "minimum-error": _Pruner("expected errors", _formulaCosts),
+    "reduced-error": _Pruner(_HELD_OUT, _heldOutCosts, "validation", regresses=True),
+    # Zhou Zhihua's pre-pruning keeps a split only if the validation rows gain by it at once.
+    "early": _Pruner(_HELD_OUT, _heldOutCosts, "validation", regresses=True, isTopDown=True),
+    "cost-complexity": _Pruner(
+        "error per row + alpha * leaves", _formulaCosts, "alpha", regresses=True
+    ),
+    "entropy": _Pruner("rows * entropy + alpha * leaves", _formulaCosts, "alpha"),
 }
 
 
 # ======================================================================================
-# 6. Scoring trees
+# 6. The options
 # ======================================================================================
+#
+# Each _Option is declared once: its name, what it _Takes, and its help. Its flag, its line in a
+# docstring and its check all come from that. _settle then turns the options into _Rules.
+
+
+class _Takes(NamedTuple):
+    """A kind of value."""
+
+    placeholder: str  # for --help; it also tells the command how to parse the flag
+    check: Callable[[Any], Any] = lambda value: value  # returns the standard form, or raises
+
+
+class _Option(NamedTuple):
+    name: str
+    takes: _Takes
+    help: str
+
+
+def _oneOf(choices: Collection[str]) -> _Takes:
+    def check(value: Any) -> str:
+        for choice in choices:
+            if str(value).lower() == choice.lower():
+                return choice
+        raise DTreeError(f"expected {_either(map(repr, choices))}, got {_brief(value)}")
+
+    return _Takes("WHICH", check)
+
+
+def _either(choices: Iterable[str]) -> str:
+    *others, last = choices
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _numberFrom(low: float, high: float = inf, *, isWhole: bool = False) -> _Takes:
+    def check(value: Any) -> Any:
+        number = _plain(value)
+        types = {int} if isWhole else _NUMBERS
+        if type(number) not in types or not (low <= number <= high and _isValue(number)):
+            what = "a whole number" if isWhole else "a number"
+            limit = "up" if high == inf else f"to {high}"
+            raise DTreeError(f"expected {what} from {low} {limit}, got {_brief(number)}")
+        return number
+
+    return _Takes("N" if isWhole else "X", check)
+
+
+def _checkYesOrNo(value: Any) -> bool:
+    if value not in (True, False):
+        raise DTreeError(f"expected True or False, got {_brief(value)}")
+    return bool(value)
+
+
+def _checkName(value: Any) -> Hashable:
+    name: Hashable = _plain(value)
+    if not _isValue(name):
+        raise DTreeError(f"expected the name of one column, got {_brief(value)}")
+    return name
+
+
+def _checkWeights(weights: Any) -> list[float]:
+    numbered = enumerate(_asSequence(weights, "one for each row"), 1)
+    return [_checkWeight(weight, f"row {number}") for number, weight in numbered]
+
+
+def _checkClassWeight(value: Any) -> str | dict[Cell, float]:
+    if isinstance(value, str) and value == "balanced":
+        return value
+    if not hasattr(value, "items"):
+        raise DTreeError(f"expected 'balanced' or a dict, got {_brief(value)}")
+    return {_plain(k): _checkWeight(weight, f"class {_brief(k)}") for k, weight in value.items()}
+
+
+def _checkWeight(weight: Cell, whose: str) -> float:
+    number = _plain(weight)
+    if not isinstance(number, (int, float)) or not 0 <= number <= 1e100:
+        raise DTreeError(f"{whose}: expected a weight from 0 to 1e100, got {_brief(weight)}")
+    return float(number)
+
+
+def _checkSeparator(value: Any) -> str:
+    separator = "\t" if value in ("tab", "\\t") else value
+    if not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n':
+        raise DTreeError(f"expected one character, got {_brief(value)}")
+    return separator
+
+
+_SWITCH = _Takes("", bool)
+_YES_OR_NO = _Takes("YES/NO", _checkYesOrNo)
+_LIST = _Takes("A,B", _asList)
+_COLUMN = _Takes("COLUMN", _checkName)
+_FILE = _Takes("FILE")
+_FOLDS = _numberFrom(2, isWhole=True)._replace(placeholder="K")
+_DATE_ORDERS = ("dmy", "mdy", "ymd")
+
+_GROWING = [
+    _Option("algorithm", _oneOf(_ALGORITHMS), "ID3 (the default), C4.5, CART (the default for a "
+            "measurement) or hybrid"),
+    _Option("criterion", _oneOf(_CRITERIA), f"{_either(_CRITERIA)}, in place of the algorithm's "
+            "own score"),
+    _Option("maxDepth", _numberFrom(0, _MAX_DEPTH, isWhole=True), "the most tests on a path; "
+            f"{_MAX_DEPTH} by default and at most"),
+    _Option("minSplit", _numberFrom(1, isWhole=True), "the fewest rows in a node that is split"),
+    _Option("minLeaf", _numberFrom(1, isWhole=True), "the fewest rows in a branch; in C4.5, in "
+            "two of the branches, and 2 by default"),
+    _Option("minGain", _numberFrom(0), "the least score, by the criterion, that is worth a split"),
+    _Option("surrogates", _numberFrom(0, isWhole=True), "stand-ins for each two-way split; 5 if "
+            "cells are missing, else 0"),
+    _Option("weights", _Takes("COLUMN", _checkWeights), "a weight for each row, or for the command "
+            "their column; only their proportions matter"),
+    _Option("classWeight", _Takes("A,B", _checkClassWeight), "balanced, or a weight for each "
+            "class: a dict, or for the command yes=5,no=1"),
+    _Option("prune", _oneOf(["none", *_PRUNERS]), _either(["none", *_PRUNERS])),
+    _Option("confidence", _numberFrom(1e-9, 0.5), "for error-based pruning; lower prunes more; "
+            "0.25 by default, or in hybrid 0.02"),
+    _Option("validation", _FILE, "rows for reduced-error or early pruning; by default a third is "
+            "held out"),
+    _Option("alpha", _numberFrom(0), "the price of a leaf: for entropy pruning in bits, by default "
+            "0.75 * log2(rows); for cost-complexity in error per row, by default cross-validated"),
+    _Option("seed", _numberFrom(0, isWhole=True), "for hold-outs and folds; 0 by default"),
+]  # fmt: skip
+_DESCRIBING = [
+    _Option("target", _COLUMN, "the class's column; in a file, the last by default"),
+    _Option("regression", _YES_OR_NO, "whether the class is a measurement; by default its values "
+            "decide"),
+    _Option("categorical", _LIST, "columns to keep, as categories"),
+    _Option("numeric", _LIST, "columns to keep, as numbers to split at thresholds"),
+]  # fmt: skip
+_SELECTING = [
+    _Option("features", _LIST, "the only columns to learn from"),
+    _Option("ignore", _LIST, "columns to leave out, besides row numbers and other identifiers"),
+    _Option("counts", _COLUMN, "the column that says how many rows each line stands for"),
+]
+_READING = [
+    _Option("header", _YES_OR_NO, "whether the first row holds names; by default its cells decide"),
+    _Option("names", _LIST, "a name for each column, in place of any header"),
+    _Option("separator", _Takes("CHAR", _checkSeparator), "the character between cells, or tab; by "
+            "default the one that gives even rows"),
+    _Option("encoding", _Takes("NAME"), "such as gbk or utf-16; UTF-8 by default"),
+    _Option("missing", _LIST, "what marks a missing cell besides an empty one, in place of "
+            f"{_either(_Conventions().missing)}"),
+    _Option("decimal", _oneOf([".", ","]), "the decimal mark, . or , (the other may then group "
+            "thousands)"),
+    _Option("dates", _oneOf(_DATE_ORDERS), f"{_either(_DATE_ORDERS)}, for dates like 01/02/03"),
+    _Option("keepCase", _SWITCH, "keep values like Yes and yes apart"),
+]  # fmt: skip
+_TREE_OPTIONS = _DESCRIBING + _GROWING
+_FILE_OPTIONS = _DESCRIBING + _SELECTING + _READING
+
+
+def _document(function: Callable[..., Any], options: list[_Option]) -> None:
+    """Add a line for each option to a function's docstring."""
+    first, _, rest = (function.__doc__ or "").partition("\n")
+    lines = [first, textwrap.dedent(rest)]
+    for option in options:
+        entry = f"{option.name:12} {option.help}"
+        lines += textwrap.wrap(entry, 92, subsequent_indent=" " * 13)
+    function.__doc__ = "\n".join(lines)
+
+
+_document(createTree, _TREE_OPTIONS)
+
+
+def _checkOptions(
+    given: Options, options: list[_Option], spell: Callable[[str], str] = str
+) -> Options:
+    """Return the options that are not None, in standard form. A message names them by `spell`."""
+    takes = {option.name: option.takes for option in options}
+    checked = {}
+    for name, value in given.items():
+        if name not in takes:
+            raise DTreeError(f"no option {name!r}; expected one of {', '.join(takes)}")
+        if value is not None:
+            with _errorsFrom(spell(name)):
+                checked[name] = takes[name].check(value)
+    return checked
+
+
+def _among(given: Options, options: list[_Option]) -> Options:
+    return {option.name: given[option.name] for option in options if option.name in given}
+
+
+def _flag(name: str) -> str:
+    return "--" + re.sub("[A-Z]", r"-\g<0>", name).lower()
+
+
+# ---- From options to rules ----
+
+
+def _settle(options: Options, targets: list[Cell]) -> _Rules:
+    """Return the algorithm's row of rules, overruled by the options."""
+    chosen = {name: value for name, value in options.items() if name in _Rules._fields}
+    chosen["regression"] = _isRegression(options, targets)
+    if "alpha" in options:
+        chosen.setdefault("prune", "cost-complexity")
+    elif "validation" in options:
+        chosen.setdefault("prune", "reduced-error")
+    if chosen["regression"]:
+        _checkMeasurements(targets)
+        algorithm = options.get("algorithm", "CART")
+        if algorithm not in _REGRESSORS:
+            raise DTreeError(
+                f"algorithm {algorithm} {_misfit(True)}, which needs {_either(_REGRESSORS)}"
+            )
+        rules = _REGRESSORS[algorithm]._replace(**chosen)
+    else:
+        rules = _ALGORITHMS[options.get("algorithm", "ID3")]._replace(**chosen)
+    _checkCombination(rules, options)
+    return rules
+
+
+def _isRegression(options: Options, targets: list[Cell]) -> bool:
+    if "regression" in options:
+        return bool(options["regression"])
+    if options.get("algorithm", "CART") not in _REGRESSORS:
+        return False
+    return options.get("criterion") == "variance" or _areMeasurements(targets)
+
+
+def _misfit(regression: bool) -> str:
+    task = "the last column is a measurement" if regression else "these are classes"
+    return f"does not fit: {task} (see the regression option)"
+
+
+def _checkCombination(rules: _Rules, options: Options) -> None:
+    algorithm, criterion, prune = rules.algorithm, rules.criterion, rules.prune
+    misfit = _misfit(rules.regression)
+    allowed = _CRITERIA[criterion].algorithms
+    if algorithm not in allowed:
+        raise DTreeError(f"criterion {criterion} needs {_either(allowed)}, not {algorithm}")
+    if rules.regression != (criterion == "variance"):
+        raise DTreeError(f"criterion {criterion} {misfit}")
+    if rules.regression and prune != "none" and not _PRUNERS[prune].regresses:
+        raise DTreeError(f"{prune} pruning counts classes, so it {misfit}")
+    if rules.regression and "classWeight" in options:
+        raise DTreeError(f"classWeight {misfit}")
+    if "surrogates" in options and not rules.isBinary:
+        raise DTreeError(f"surrogates need algorithm CART or hybrid, not {algorithm}")
+    for name in ("confidence", "validation", "alpha"):
+        methods = [method for method, pruner in _PRUNERS.items() if pruner.option == name]
+        if name in options and prune not in methods:
+            raise DTreeError(f"{name} is for {_either(methods)} pruning, but prune is {prune}")
+
+
+# ======================================================================================
+# 7. Scoring trees
+# ======================================================================================
+#
+# A _Trial is what one tree made of some rows. Scores are the figures of one trial, or of all
+# the folds' trials together.
 
 
 class Scores(dict[str, Any]):
@@ -2580,78 +3683,92 @@ class Scores(dict[str, Any]):
 
 
 class _Trial(NamedTuple):
-    """What one tree made of some rows."""
-
     actual: list[Cell]
     ends: list[_Summary]
-    guess: Cell
+    guess: Cell  # the answer without a tree
 
 
-def evaluate(tree: Tree, labels: Labels, dataSet: DataSet) -> Scores:
-    """Return the tree's scores on rows whose class is known.
+def evaluate(
+    tree: Tree, labels: Labels | None, dataSet: DataSet, *, target: Hashable = None
+) -> Scores:
+    """Return the tree's scores on rows whose class is known. `target` names a frame's class.
 
     >>> dataSet, labels = createDataSet()
     >>> scores = evaluate(createTree(dataSet, labels, maxDepth=1), labels, dataSet)
     >>> scores["accuracy"], scores["baseline"]
     (0.8, 0.6)
     """
-    about, labels = _about(tree), _checkLabels(labels)
-    rows, _ = _Data(dataSet).labelled(labels, about.target, tree)
-    return _evaluate(tree, about, labels, _rowsThatCount(rows, {}))
+    schema = _schemaOf(tree)
+    given = _NamedRows(dataSet)
+    labels = given.labelsFor(tree, labels)
+    options = _checkOptions({"target": target}, _DESCRIBING)
+    rows, _ = given.labelled(labels, options.get("target"), tree, known=schema)
+    return _evaluate(tree, schema, labels, _rowsThatCount(rows, {}))
 
 
 def _evaluate(
-    tree: Tree, about: _About, labels: Labels, rows: DataSet, unseen: Unseen | None = None
+    tree: Tree, schema: _Schema, labels: Labels, rows: DataSet, unseen: Unseen | None = None
 ) -> Scores:
-    actual, guess = [row[-1] for row in rows], about.guess
-    if about.summary is None:  # A dict made by hand has only its leaves to go by.
-        leaves = _leaves(tree)
+    actual = [row[-1] for row in rows]
+    guess = schema.guess
+    if schema.summary is None:  # A dict made by hand has only its leaves to go by.
+        leaves = list(_leaves(tree))
         if _kindOf([*leaves, *actual]) == "codes" and not _areWhole(actual):
-            about = about._replace(regression=True)
-        guess = _average(leaves).answer if about.regression else majorityCnt(leaves)
-    _checkAnswers(about, actual)
-    scores = _score(about, [_Trial(actual, _outcomes(tree, labels, rows, about, unseen), guess)])
+            schema = schema._replace(regression=True)
+        guess = _average(leaves).answer if schema.regression else _commonest(leaves)
+    _checkAnswers(schema, actual)
+    ends = _outcomes(tree, labels, rows, schema, unseen)
+    scores = _score(schema, [_Trial(actual, ends, guess)])
     if "auc" in scores and not _isCounted(tree):
         scores["auc"] = None
     return scores
 
 
-def _isCounted(tree: Tree) -> bool:
-    return all(_summaries(branches) for _, branches in _forks(tree))
-
-
-def _score(about: _About, trials: list[_Trial]) -> Scores:
+def _score(schema: _Schema, trials: list[_Trial]) -> Scores:
     actual = [y for trial in trials for y in trial.actual]
     predicted = [end.answer for trial in trials for end in trial.ends]
     guesses = [trial.guess for trial in trials for _ in trial.actual]
-    if about.regression:
+    if schema.regression:
         return _scoreMeasurements(actual, predicted, guesses)
-    classes, n = dict.fromkeys(chain(about.classes, actual, predicted)), len(actual)
+
+    classes = list(dict.fromkeys(chain(schema.classes, actual, predicted)))
     confusion = {label: Counter[Cell]() for label in classes}
     for (label, answer), count in Counter(zip(actual, predicted)).items():
         confusion[label][answer] = count
     right = {label: counts[label] for label, counts in confusion.items()}
-    precision, recall = (
-        {label: right[label] / totals[label] if totals[label] else None for label in right}
-        for totals in (Counter(predicted), Counter(actual))
+    scores = Scores(
+        rows=len(actual),
+        accuracy=sum(right.values()) / len(actual),
+        baseline=sum(map(operator.eq, actual, guesses)) / len(actual),
+        confusion=confusion,
+        precision=_rates(right, Counter(predicted)),
+        recall=_rates(right, Counter(actual)),
     )
-    baseline = sum(a == b for a, b in zip(actual, guesses)) / n
-    figures: Options = {"confusion": confusion, "precision": precision, "recall": recall}
     if len(classes) == 2:
-        figures["auc"] = _auc(trials, next(iter(classes)))
-    return Scores(rows=n, accuracy=sum(right.values()) / n, baseline=baseline, **figures)
+        scores["auc"] = _auc(trials, classes[0])
+    return scores
+
+
+def _rates(right: dict[Cell, int], totals: Counter[Cell]) -> dict[Cell, float | None]:
+    return {label: right[label] / totals[label] if totals[label] else None for label in right}
 
 
 def _scoreMeasurements(actual: list[float], predicted: list[float], guesses: list[float]) -> Scores:
     _checkMeasurements(predicted)
-    n = len(actual)
-    error, baseline, spread = (
-        fsum((a - b) ** 2 for a, b in zip(actual, ys)) / n
-        for ys in (predicted, guesses, [_average(actual).answer] * n)
+    rows = len(actual)
+
+    def meanSquaredError(answers: Iterable[float]) -> float:
+        return fsum([(y - answer) ** 2 for y, answer in zip(actual, answers)]) / rows
+
+    error = meanSquaredError(predicted)
+    variance = meanSquaredError(repeat(_average(actual).answer))
+    return Scores(
+        rows=rows,
+        rmse=sqrt(error),
+        mae=fsum([abs(y - answer) for y, answer in zip(actual, predicted)]) / rows,
+        r2=1 - error / variance if variance else None,
+        baseline=sqrt(meanSquaredError(guesses)),
     )
-    mae = fsum(map(abs, map(sub, actual, predicted))) / n
-    r2 = 1 - error / spread if spread else None
-    return Scores(rows=n, rmse=sqrt(error), mae=mae, r2=r2, baseline=sqrt(baseline))
 
 
 def _auc(trials: list[_Trial], label: Cell) -> float | None:
@@ -2659,23 +3776,27 @@ def _auc(trials: list[_Trial], label: Cell) -> float | None:
 
     Two trees' probabilities are not on one scale, so rows are paired within a fold if possible.
     """
-    folds = [
-        [(round(end.probability(label), 12), y == label) for y, end in zip(ys, ends)]
-        for ys, ends, _ in trials
-    ]
+    folds = []
+    for trial in trials:
+        chances = [round(end.probability(label), 12) for end in trial.ends]
+        folds.append([(chance, y == label) for chance, y in zip(chances, trial.actual)])
     for pools in (folds, [list(chain(*folds))]):
-        wins, pairs = 0.0, 0
+        wins = 0.0
+        pairs = 0
         for pool in pools:
-            others = sorted([p for p, isOfClass in pool if not isOfClass])
-            for (p, isOfClass), rows in Counter(pool).items():
-                wins += isOfClass * rows * (bisect_left(others, p) + bisect_right(others, p)) / 2
+            ours = Counter([chance for chance, isOfClass in pool if isOfClass])
+            others = sorted([chance for chance, isOfClass in pool if not isOfClass])
+            for chance, rows in ours.items():
+                wins += rows * (bisect_left(others, chance) + bisect_right(others, chance)) / 2
             pairs += len(others) * (len(pool) - len(others))
         if pairs:
             return wins / pairs
     return None
 
 
-def crossValidate(dataSet: DataSet, labels: Labels, *, folds: int = 10, **options: Any) -> Scores:
+def crossValidate(
+    dataSet: DataSet, labels: Labels | None = None, *, folds: int = 10, **options: Any
+) -> Scores:
     """Return the scores of each row under a tree grown without it, with createTree's options.
 
     The folds are stratified, and `seed` fixes them. The scores also hold the trees' mean
@@ -2684,39 +3805,51 @@ def crossValidate(dataSet: DataSet, labels: Labels, *, folds: int = 10, **option
     return _crossValidate(_checkTable(dataSet, labels, options), folds)
 
 
-def _crossValidate(
-    table: _Table, folds: int, listen: Listener = _ignore, used: int | None = None
-) -> Scores:
+@_collectorPaused()
+def _crossValidate(table: _TrainingTable, folds: int, used: int | None = None) -> Scores:
     """Cross-validate on all the folds, or on the first few of them."""
-    if _checkOption("folds", folds) > len(table.dataSet):
-        raise DTreeError(f"folds: expected at most {len(table.dataSet)}, one a row, got {folds}")
-    rows, labels, trials, sizes = table.rows, table.labels, [], []
-    for numbers, held in islice(_folds(table, folds), used):
-        training, tested = [rows[n] for n in numbers], [rows[n] for n in held]
-        fold = _checkTable(training, labels, _foldOptions(table, numbers))
-        tree, _ = _growFold(_holdOut(fold, listen), listen)
-        ends = _outcomes(tree, labels, tested, table.about)
-        trials.append(_Trial([row[-1] for row in tested], ends, fold.about.guess))
-        sizes.append((getNumLeafs(tree), getTreeDepth(tree)))
-    leaves, depth = (sum(each) / len(sizes) for each in zip(*sizes))
-    return Scores(_score(table.about, trials), leaves=leaves, depth=depth)
+    with _errorsFrom("folds"):
+        folds = _FOLDS.check(folds)
+        if folds > len(table.rows):
+            raise DTreeError(f"expected at most {len(table.rows)}, one a row, got {folds}")
+    trials, leaves, depths = [], [], []
+    for fold in islice(_folds(table, folds), used):
+        training = _holdOut(_tableOf(table, fold.training))
+        tree = _prune(_growUnpruned(training), training)
+        tested = [table.rows[number] for number in fold.held]
+        ends = _outcomes(tree, table.labels, tested, table.schema)
+        trials.append(_Trial([row[-1] for row in tested], ends, training.schema.guess))
+        leaves.append(_countLeaves(tree))
+        depths.append(_countLevels(tree))
+    scores = _score(table.schema, trials)
+    scores["leaves"] = sum(leaves) / len(trials)
+    scores["depth"] = sum(depths) / len(trials)
+    return scores
 
 
-def _foldOptions(table: _Table, numbers: list[int]) -> Options:
-    """Return the options for some of the rows, which must not decide each column's kind afresh."""
-    rules, options = table.rules, table.options.copy()
+def _tableOf(table: _TrainingTable, numbers: list[int]) -> _TrainingTable:
+    """Return some of the rows as a table that keeps the whole's kinds of column and its grower."""
+    rules = table.rules
+    rows = [table.rows[number] for number in numbers]
+    options = table.options.copy()
     options["regression"] = rules.regression
     options["numeric"] = [n for n, column in zip(table.labels, rules.columns) if column.isMeasured]
     options["categorical"] = [name for name in table.labels if name not in options["numeric"]]
     if "weights" in options:
-        options["weights"] = [options["weights"][n] for n in numbers]
+        options["weights"] = [options["weights"][number] for number in numbers]
     if rules.isBinary:
         options["surrogates"] = rules.surrogates
-    factors = options.get("classWeight")
-    if isinstance(factors, dict):
-        classes = {table.rows[n][-1] for n in numbers}
-        options["classWeight"] = {label: factors[label] for label in factors if label in classes}
-    return options
+    part = _withOptions(table, rows, options)
+    isForTheChapter = rules.isForTheChapter and part.rules.isForTheChapter
+    return part._replace(rules=part.rules._replace(isForTheChapter=isForTheChapter))
+
+
+def _withOptions(table: _TrainingTable, rows: Rows, options: Options) -> _TrainingTable:
+    """Return a table like this one, but of other plain rows or with other checked options."""
+    schema = table.schema
+    record = _FileRecord(schema.target, schema.layout, schema.reading, [])
+    other = _tabulate(rows, table.labels, options, record)
+    return other._replace(rules=other.rules._replace(onNode=table.rules.onNode))
 
 
 def featureImportance(tree: Tree) -> dict[Hashable, float]:
@@ -2726,24 +3859,28 @@ def featureImportance(tree: Tree) -> dict[Hashable, float]:
     >>> {name: round(share, 3) for name, share in shares.items()}
     {'有工作': 0.567, '有自己的房子': 0.433, '年龄': 0.0, '信贷情况': 0.0}
     """
-    about = _about(tree)
+    schema = _schemaOf(tree)
     if not _isCounted(tree):
         raise DTreeError("no importance: a dict made or edited by hand has no counts")
-    drops = dict.fromkeys(about.columns, 0.0)
+    drops = dict.fromkeys(schema.columns, 0.0)
     for feature, branches in _forks(tree):
         usual = "gain" if branches.surrogates is None else "gini"  # Format 1 stores no criterion.
-        impurity = partial(_totalImpurity, criterion=about.criterion or usual)
-        before, after = _charging(impurity)(branches)
-        drops[feature] += before - after if after < before * (1 - _TIE) else 0.0
+        costs = _charging(partial(_totalImpurity, criterion=schema.criterion or usual))
+        before, after = costs(branches)
+        if after < before * (1 - _TIE):
+            drops[feature] += before - after
     total = fsum(drops.values()) or 1.0
-    return {
-        name: drops[name] / total for name in sorted(drops, key=drops.__getitem__, reverse=True)
-    }
+    largestFirst = sorted(drops, key=drops.__getitem__, reverse=True)
+    return {name: drops[name] / total for name in largestFirst}
 
 
 # ======================================================================================
-# 7. Showing and explaining
+# 8. Showing and explaining
 # ======================================================================================
+#
+# Text and pictures are both made from a tree of _Views, which pair each node with its counts.
+# An explanation sends the training rows down the grown tree again, and scores each node afresh.
+# Every name or value of the user's passes through _text on its way out.
 
 # Characters that would steer a terminal, reorder a line or make XML invalid.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -2764,7 +3901,8 @@ def _item(value: Cell) -> str:
 
 
 def _some(items: Sequence[str], most: int = 30) -> str:
-    return ", ".join(items[:most]) + (f", and {len(items) - most} more" if items[most:] else "")
+    shown = ", ".join(items[:most])
+    return f"{shown}, and {len(items) - most:,} more" if len(items) > most else shown
 
 
 def _short(number: float) -> str:
@@ -2772,12 +3910,14 @@ def _short(number: float) -> str:
     return _text(float(f"{number:.2f}" if abs(number) >= 1e4 else f"{number:.6g}"))
 
 
-def _weight(weight: float) -> str:
-    return _text(float(f"{weight:.2f}" if weight >= 0.01 else f"{weight:.1g}"))
+def _amount(rows: float) -> str:
+    """Return a number of rows, which pieces and weights may have made a fraction."""
+    return _text(float(f"{rows:.2f}" if rows >= 0.01 else f"{rows:.1g}"))
 
 
 def _plural(count: float, noun: str, nouns: str = "") -> str:
-    return f"{_weight(count)} {noun if _weight(count) == '1' else nouns or noun + 's'}"
+    amount = _amount(count)
+    return f"1 {noun}" if amount == "1" else f"{amount} {nouns or noun + 's'}"
 
 
 def _width(text: str) -> int:
@@ -2799,53 +3939,63 @@ def _formatTable(rows: list[list[str]], align: str) -> list[str]:
     return ["  ".join(map(pad, row, widths, align)).rstrip() for row in rows]
 
 
-def _formatTest(test: Test) -> str:
+def _formatTest(test: Test, most: int = sys.maxsize) -> str:
     members = _members(test)
     if len(members) != 1:
-        return f"in {{{', '.join(map(_item, members))}}}"
-    return f"{test[0] if type(test) is tuple and test[0] != 'in' else '='} {_text(members[0])}"
+        return "in {" + _some(list(map(_item, members)), most) + "}"
+    sign = _signOf(test).replace("in", "=")
+    return f"{sign} {_text(members[0])}"
 
 
 def _formatAnswer(summary: _Summary) -> str:
     return _text(summary.answer) if summary.counts else _short(summary.answer)
 
 
+def _formatSize(summary: _Summary) -> str:
+    return f"weight {_amount(summary.size)}" if summary.isWeighted else _plural(summary.size, "row")
+
+
 def _formatLeaf(leaf: Cell, summary: _Summary | None) -> str:
     if summary is None:
         return _text(leaf)
-    wrong = f", {_weight(summary.error)} wrong" if summary.counts and summary.error > _CRUMB else ""
-    return f"{_formatAnswer(summary._replace(answer=leaf))} ({_weight(summary.size)}{wrong})"
+    figures = _formatSize(summary) if summary.isWeighted else _amount(summary.size)
+    if summary.counts and summary.error > _CRUMB:
+        figures += f", {_amount(summary.error)} wrong"
+    return f"{_formatAnswer(summary._replace(answer=leaf))} ({figures})"
 
 
-def _byCount(summary: _Summary) -> list[tuple[Cell, float]]:
-    """Return the class counts, the answer first and then the largest."""
-    return sorted(summary.counts.items(), key=lambda pair: (pair[0] != summary.answer, -pair[1]))
+def _byClass(summary: _Summary, show: Callable[[float], str]) -> list[str]:
+    """Return each class with its figure: the answer first, and then the largest."""
+    counts = {label: count for label, count in summary.counts.items() if count}
+    order = sorted(counts, key=lambda label: (label != summary.answer, -counts[label]))
+    names = list(map(_item, order))
+    endInNumbers = any(re.search(r"(?<![a-zA-Z\d])\d+%?$", name) for name in names)
+    gap = ": " if endInNumbers else " "  # "0 549, 1 342" could not be read.
+    return [name + gap + show(counts[label]) for name, label in zip(names, order)]
 
 
 def _formatCounts(summary: _Summary, most: int = 30) -> str:
-    counts = [f"{_item(label)} {_weight(count)}" for label, count in _byCount(summary)]
-    return _some(counts, most) or f"mean {_formatAnswer(summary)}"
+    return _some(_byClass(summary, _amount), most) or f"mean {_formatAnswer(summary)}"
 
 
 def _formatScores(scores: Scores) -> str:
     if "rmse" in scores:
         return _headline(scores)
     classes = list(scores["confusion"])
-    table = [["actual \\ predicted", *map(_text, classes), "precision", "recall"]]
+    across = classes if len(classes) <= 50 else []  # A wider matrix cannot be read.
+    table = [["actual \\ predicted", *map(_text, across), "precision", "recall"]]
     for label, counts in scores["confusion"].items():
         rates = scores["precision"][label], scores["recall"][label]
         shown = ["-" if rate is None else f"{rate:.1%}" for rate in rates]
-        table.append([_text(label), *(str(counts[other]) for other in classes), *shown])
-    if len(classes) > 50:  # A wider matrix cannot be read.
-        table = [[row[0], *row[-2:]] for row in table]
+        table.append([_text(label), *(str(counts[other]) for other in across), *shown])
     return "\n".join([_headline(scores), "", *_formatTable(table, "<" + ">" * len(table[0]))])
 
 
 def _headline(scores: Scores) -> str:
     if "rmse" in scores:
         r2 = "undefined" if scores["r2"] is None else f"{scores['r2']:.3f}"
-        return (
-            f"RMSE {_short(scores['rmse'])}, MAE {_short(scores['mae'])}, R² {r2}; "
+        return (  # A Chinese console cannot print a raised 2.
+            f"RMSE {_short(scores['rmse'])}, MAE {_short(scores['mae'])}, R^2 {r2}; "
             f"always guessing the mean gives RMSE {_short(scores['baseline'])}"
         )
     right = round(scores["accuracy"] * scores["rows"])
@@ -2873,15 +4023,15 @@ def _view(tree: Tree, summary: _Summary | None = None, test: Test = None) -> _Vi
     if not branches:
         return _View(test, tree, summary, [])
     summaries = _summaries(branches)
-    children = [
-        _view(subtree, summaries.get(key), _shownTest(branches, key) if summaries else key)
-        for key, subtree in branches.items()
-    ]
+    children = []
+    for key, subtree in branches.items():
+        shown = _shownTest(branches, key) if summaries else key
+        children.append(_view(subtree, summaries.get(key), shown))
     return _View(test, feature, branches.total if summaries else None, children)
 
 
 def _shownTest(branches: Branches, test: Test) -> Test:
-    return test if branches.shown is None else (test[0], branches.shown)
+    return test if branches.shown is None else (_signOf(test), branches.shown)
 
 
 def formatTree(tree: Tree) -> str:
@@ -2901,46 +4051,76 @@ def printTree(tree: Tree) -> None:
     print(formatTree(tree))
 
 
-def _treeLines(view: _View, indent: str = "") -> list[str]:
-    lines = [] if view.children else [f"-> {_formatLeaf(view.name, view.summary)}"]
+def _treeLines(view: _View, levels: int = _MAX_DEPTH, indent: str = "") -> list[str]:
+    """Return a line for each branch of the first `levels`, and say what is hidden below them."""
+    if not view.children:
+        return [f"-> {_formatLeaf(view.name, view.summary)}"]
+    if not levels:
+        return [f"... {_plural(_leavesIn(view), 'leaf', 'leaves')}"]
+    lines = []
     for child in view.children:
         fork, below = ("`-- ", "    ") if child is view.children[-1] else ("|-- ", "|   ")
         line = f"{indent}{fork}{_text(view.name)} {_formatTest(child.test)}"
-        rest = _treeLines(child, indent + below)
-        lines += [line, *rest] if child.children else [f"{line} {rest[0]}"]
+        rest = _treeLines(child, levels - 1, indent + below)
+        if child.children and levels > 1:
+            lines += [line, *rest]
+        else:
+            lines.append(f"{line} {rest[0]}")
     return lines
+
+
+def _leavesIn(view: _View) -> int:
+    return sum(map(_leavesIn, view.children)) or 1
 
 
 Conditions = dict[Hashable, dict[str, Cell]]  # feature -> the sign of a test -> its bound
 
 
 def formatRules(tree: Tree) -> str:
-    """Return one if-then line for each leaf.
+    """Return one if-then line for each leaf, and a word on gaps if the training table had any.
 
     >>> print(formatRules(createTree(*createDataSet())))
     if 有自己的房子 = 0 and 有工作 = 0 then no (6)
     if 有自己的房子 = 0 and 有工作 = 1 then yes (3)
     if 有自己的房子 = 1 then yes (6)
     """
-    return "\n".join(_ruleLines(_view(_checkTree(tree))))
+    return _formatRules(tree, _schemaOf(tree))
 
 
-def _ruleLines(view: _View, conditions: Conditions | None = None) -> list[str]:
+def _formatRules(tree: Tree, schema: _Schema) -> str:
+    lines = _ruleLines(_view(tree, schema.summary), {})
+    if schema.hasGaps and not _isLeaf(tree):
+        branches = _branchesOf(tree)
+        if branches.surrogates is None:
+            how = "is shared among the branches there, by their sizes, and their answers are mixed"
+        else:
+            how = "goes where a surrogate feature sends it, or else down the larger branch"
+        lines.append(f"A row that lacks a tested value fits no rule: it {how}.")
+    return "\n".join(lines)
+
+
+def _ruleLines(view: _View, conditions: Conditions) -> list[str]:
     if not view.children:
         leaf = _formatLeaf(view.name, view.summary)
         return [f"if {_formatRule(conditions)} then {leaf}" if conditions else f"always {leaf}"]
-    below = [_ruleLines(c, _narrow(conditions or {}, view.name, c.test)) for c in view.children]
-    return list(chain(*below))
+    lines = []
+    for child in view.children:
+        lines += _ruleLines(child, _narrow(conditions, view.name, child.test))
+    return lines
 
 
 def _narrow(conditions: Conditions, feature: Hashable, test: Test) -> Conditions:
     """Return the conditions with one more test, merged with any like it on that feature."""
     sign, bound = test if type(test) is tuple else ("in", (test,))
     bounds = conditions.get(feature, {})
-    if sign in bounds and sign == "in":
-        bound = tuple(filter(set(bounds[sign]).__contains__, bound))
-    elif sign in bounds:
-        bound = (min if sign == "<=" else max)(bound, bounds[sign])
+    if sign in bounds:
+        earlier = bounds[sign]
+        if sign == "in":
+            bound = tuple(filter(set(earlier).__contains__, bound))
+        elif sign == "<=":
+            bound = min(bound, earlier)
+        else:
+            bound = max(bound, earlier)
     return {**conditions, feature: {**bounds, sign: bound}}
 
 
@@ -2958,7 +4138,8 @@ def _formatRule(conditions: Conditions) -> str:
 
 # The font is monospaced so that a box can fit its text without measuring it. The tree runs
 # left to right so that each leaf has a line to itself, and a big tree is long but legible.
-_CHAR, _LINE = 8, 16  # pixels: a character's width and a line's height
+_CHAR = 8  # a character's width in pixels
+_LINE = 16  # a line's height
 _SVG_FONT = 'font-family="Menlo, Consolas, DejaVu Sans Mono, monospace"'
 _DOT_START = "digraph tree {\n  rankdir=LR; ordering=out; nodesep=0.35;"
 Palette = Callable[[_View], str]
@@ -2979,19 +4160,21 @@ def createPlot(tree: Tree, filename: str | os.PathLike[str] | None = "tree.svg")
 
     With filename=None nothing is written. A notebook shows the SVG inline.
     """
-    return _plot(tree, _about(tree), filename)
+    return _plot(tree, _schemaOf(tree), filename)
 
 
-def _plot(tree: Tree, about: _About, filename: str | os.PathLike[str] | None) -> str:
-    draw = _dot if filename is not None and _plotSuffix(filename) == ".dot" else _svg
-    source = draw(_view(tree, about.summary), _palette(_leaves(tree), about))
+def _plot(tree: Tree, schema: _Schema, filename: str | os.PathLike[str] | None) -> str:
+    isDot = filename is not None and _plotSuffix(filename) == ".dot"
+    draw = _dot if isDot else _svg
+    source = draw(_view(tree, schema.summary), _palette(list(_leaves(tree)), schema))
     if filename is not None:
         _writeFile(filename, source.encode())
     return _Picture(source)
 
 
 def _plotSuffix(filename: str | os.PathLike[str]) -> str:
-    stem, suffix = os.path.splitext(name := _checkFilename(filename))
+    name = _checkFilename(filename)
+    stem, suffix = os.path.splitext(name)
     if suffix.lower() not in (".svg", ".dot"):
         kind = suffix[1:].lower() or "png"
         raise DTreeError(
@@ -3001,19 +4184,22 @@ def _plotSuffix(filename: str | os.PathLike[str]) -> str:
     return suffix.lower()
 
 
-def _palette(leaves: list[Cell], about: _About) -> Palette:
+def _palette(leaves: list[Cell], schema: _Schema) -> Palette:
     """Colour a node by its class, deeper if purer; or in regression, deeper for a higher mean."""
-    places = _places(dict.fromkeys([*about.classes, *leaves]))
-    low, high = (min(leaves), max(leaves)) if about.regression else (0, 0)
+    places = _places(dict.fromkeys([*schema.classes, *leaves]))
+    low = min(leaves) if schema.regression else 0
+    high = max(leaves) if schema.regression else 0
 
     def colour(view: _View) -> str:
         if view.children and not view.summary:
             return "#f4f6f8"
         answer = view.summary.answer if view.children and view.summary else view.name
-        if about.regression:
-            hue, depth = 0.58, min(max((answer - low) / (high - low or 1), 0), 1)
+        hue = 0.58  # blue
+        if schema.regression:
+            depth = min(max((answer - low) / (high - low or 1), 0), 1)
         else:  # Turning by the golden ratio keeps any number of hues apart.
-            hue, depth = 0.58 + 0.382 * places.get(answer, 0), _purity(view.summary, len(places))
+            hue += 0.382 * places.get(answer, 0)
+            depth = _purity(view.summary, len(places))
         rgb = colorsys.hls_to_rgb(hue % 1, 0.97 - 0.22 * depth, 0.7)
         return "#" + bytes(int(255 * x) for x in rgb).hex()
 
@@ -3033,11 +4219,11 @@ def _boxLines(view: _View) -> list[str]:
     if not view.summary:
         return [_text(view.name)]
     counts = _wrap(_formatCounts(view.summary, 4), 24)
-    return [_text(view.name), _plural(view.summary.size, "row"), *counts]
+    return [_text(view.name), _formatSize(view.summary), *counts]
 
 
 def _edgeLines(test: Test) -> list[str]:
-    return _wrap(_formatTest(test).removeprefix("= "), 36)
+    return _wrap(_formatTest(test, 20).removeprefix("= "), 36)
 
 
 def _wrap(text: str, width: int) -> list[str]:
@@ -3050,40 +4236,61 @@ def _wrap(text: str, width: int) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
+class _Drawn(NamedTuple):
+    """Where a subtree came to lie."""
+
+    middle: int  # the y of its own box
+    right: int
+    bottom: int
+
+
 def _svg(root: _View, colour: Palette) -> str:
     shapes: list[str] = []
-    _, right, bottom = _draw(root, 12, 8, colour, shapes)
+    drawn = _draw(root, 12, 8, colour, shapes)
+    width = drawn.right + 12
+    height = drawn.bottom + 10
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{right + 12}" height="{bottom + 10}" '
-        f'viewBox="0 0 {right + 12} {bottom + 10}" font-size="13" fill="#222a33" {_SVG_FONT}>\n'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" font-size="13" fill="#222a33" {_SVG_FONT}>\n'
         '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(shapes) + "\n</svg>\n"
     )
 
 
-def _draw(
-    view: _View, x: int, top: int, colour: Palette, shapes: list[str]
-) -> tuple[int, int, int]:
-    """Draw a subtree in a band of its own. Return the y of its box, and its right and bottom."""
-    box, labels = _boxLines(view), [_edgeLines(child.test) for child in view.children]
-    right = edge = x + _CHAR * max(map(_width, box)) + 20
-    fork, ys, height = edge + 12, [], _LINE * len(box) + 10
-    end = fork + _CHAR * max(map(_width, chain([""], *labels))) + 20
-    top += max(height // 2 - 34, 0)  # Two leaves are band enough for three lines, but not more.
-    for child, lines in zip(view.children, labels):
-        y, reach, top = _draw(child, end, top + _LINE * (len(lines) - 1), colour, shapes)
-        shapes += _svgLines(lines, fork + 8, y - 6, "start")
-        ys.append(y)
-        right = max(right, reach)
-    y, top = ((ys[0] + ys[-1]) // 2, top) if ys else (top + height - 6, top + height + 10)
-    if ys:
-        path = f"M{edge} {y}H{fork}V{ys[0]}V{ys[-1]}" + "".join(f"M{fork} {v}H{end}" for v in ys)
-        shapes.append(f'<path d="{path}" fill="none" stroke="#8793a1"/>')
+def _draw(view: _View, left: int, top: int, colour: Palette, shapes: list[str]) -> _Drawn:
+    """Draw a subtree in a band of its own."""
+    box = _boxLines(view)
+    width = _CHAR * max(map(_width, box)) + 20
+    height = _LINE * len(box) + 10
+    if view.children:
+        top += max(height // 2 - 34, 0)  # Two leaves are band enough for three lines, but not more.
+        middle, right, bottom = _drawBranches(view, left + width, top, colour, shapes)
+    else:
+        middle, right, bottom = top + height - 6, left + width, top + height + 10
     shapes.append(
-        f'<rect x="{x}" y="{y - height // 2}" width="{edge - x}" height="{height}" '
-        f'rx="{3 if ys else 12}" fill="{colour(view)}" stroke="#66717e"/>'
+        f'<rect x="{left}" y="{middle - height // 2}" width="{width}" height="{height}" '
+        f'rx="{3 if view.children else 12}" fill="{colour(view)}" stroke="#66717e"/>'
     )
-    shapes += _svgLines(box, (x + edge) // 2, y + height // 2 - 9, "middle")
-    return y, right, max(top, y + height // 2 + 4)
+    shapes += _svgLines(box, left + width // 2, middle + height // 2 - 9, "middle")
+    return _Drawn(middle, right, max(bottom, middle + height // 2 + 4))
+
+
+def _drawBranches(view: _View, left: int, top: int, colour: Palette, shapes: list[str]) -> _Drawn:
+    labels = [_edgeLines(child.test) for child in view.children]
+    fork = left + 12
+    end = fork + _CHAR * max(map(_width, chain(*labels))) + 20
+    right = left
+    ys = []
+    for child, lines in zip(view.children, labels):
+        drawn = _draw(child, end, top + _LINE * (len(lines) - 1), colour, shapes)
+        shapes += _svgLines(lines, fork + 8, drawn.middle - 6, "start")
+        ys.append(drawn.middle)
+        right = max(right, drawn.right)
+        top = drawn.bottom
+    middle = (ys[0] + ys[-1]) // 2
+    trunk = f"M{left} {middle}H{fork}V{ys[0]}V{ys[-1]}"
+    twigs = "".join(f"M{fork} {y}H{end}" for y in ys)
+    shapes.append(f'<path d="{trunk}{twigs}" fill="none" stroke="#8793a1"/>')
+    return _Drawn(middle, right, top)
 
 
 def _svgLines(lines: list[str], x: int, bottom: int, anchor: str) -> list[str]:
@@ -3099,12 +4306,16 @@ def _dot(root: _View, colour: Palette) -> str:
         escaped = (re.sub(r'[\\"]', r"\\\g<0>", line).replace("&", "&amp;") for line in lines)
         return '"' + '\\n" + "'.join(escaped) + '"'
 
-    lines = [_DOT_START, "  node [shape=box, fontname=sans, height=0.35];"]
-    lines += ['  edge [color="#8793a1", fontname=sans, fontsize=12];']
+    lines = [
+        _DOT_START,
+        "  node [shape=box, fontname=sans, height=0.35];",
+        '  edge [color="#8793a1", fontname=sans, fontsize=12];',
+    ]
     views = [root]
     for number, view in enumerate(views):
-        look = f'style="filled{"" if view.children else ",rounded"}", fillcolor="{colour(view)}"'
-        lines.append(f"  {number} [label={quote(_boxLines(view))}, {look}];")
+        style = "filled" if view.children else "filled,rounded"
+        label = quote(_boxLines(view))
+        lines.append(f'  {number} [label={label}, style="{style}", fillcolor="{colour(view)}"];')
         for child in view.children:
             lines.append(f"  {number} -> {len(views)} [label={quote(_edgeLines(child.test))}];")
             views.append(child)
@@ -3114,7 +4325,7 @@ def _dot(root: _View, colour: Palette) -> str:
 # ---- Explaining a tree ----
 
 
-def explainTree(dataSet: DataSet, labels: Labels, **options: Any) -> str:
+def explainTree(dataSet: DataSet, labels: Labels | None = None, **options: Any) -> str:
     """Return the arithmetic behind createTree, node by node, and then what was pruned.
 
     >>> print(explainTree(*createDataSet()))  # doctest: +ELLIPSIS
@@ -3126,89 +4337,115 @@ def explainTree(dataSet: DataSet, labels: Labels, **options: Any) -> str:
       信贷情况      3 branches   0.608  0.363
     ...
     """
-    explainer = _Explainer()
-    createTree(dataSet, labels, listen=explainer, **options)
-    return str(explainer)
+    _, explanation = _growExplained(_checkTable(dataSet, labels, options))
+    return explanation
 
 
-class _Explainer:
-    """A listener that puts each step of growing and pruning into words."""
+@_collectorPaused()
+def _growExplained(whole: _TrainingTable) -> tuple[Tree, str]:
+    """Return the pruned tree and its explanation."""
+    table = _holdOut(whole)
+    rules = table.rules
+    lines = []
+    if table is not whole:
+        held = len(whole.rows) - len(table.rows)
+        lines += [f"{held} of the {len(whole.rows)} rows are held out for pruning.", ""]
+    tree = _growUnpruned(table)
+    lines += _explainNodes(tree, table.dataSet, range(len(table.labels)), (), rules)
+    notes: Notes = []
+    tree = _prune(tree, table, notes)
+    if rules.alpha is not None and "alpha" not in table.options:
+        lines.append(f"The price of a leaf, alpha, is {_short(rules.alpha)} by default.")
+    for note in notes:
+        lines += [_explainCut(note, rules)] if isinstance(note, _Cut) else _explainAlphas(note)
+    return tree, "\n".join(lines).strip()
 
-    def __init__(self) -> None:
-        self.lines: list[str] = []
-        self.columns: dict[Hashable, _Column] = {}
 
-    def __call__(self, event: str, *facts: object) -> None:
-        if event != "fold":  # Those trees are not the one being explained.
-            self.lines += getattr(self, event)(*facts)
+def _explainNodes(
+    tree: Tree, dataSet: Rows, axes: Sequence[int], path: Path, rules: _Rules
+) -> list[str]:
+    """Return a paragraph for each node of a tree that is not yet pruned."""
+    summary = _summarise(dataSet, rules)
+    measure = _CRITERIA[rules.criterion].measure
+    impurity = _formatFigure(_totalImpurity(summary, rules.criterion) / summary.size, rules)
+    rows = f"{_formatSize(summary)} ({_formatCounts(summary)})"
+    lines = [f"{_formatPath(path, rules)}: {rows}; {measure} {impurity}"]
 
-    def __str__(self) -> str:
-        return "\n".join(self.lines).strip()
+    feature, branches = _top(tree)
+    if branches:
+        best = rules.labels.index(feature)
+        lines += [*_explainChoice(_Groups(dataSet, rules), axes, best, rules), ""]
+        below = _axesBelow(axes, best, rules)
+        for test, subtree, subSet in _resend(tree, dataSet, rules):
+            lines += _explainNodes(subtree, subSet, below, (*path, (feature, test)), rules)
+        return lines
 
-    def place(self, path: Path) -> str:
-        conditions: Conditions = {}
-        for feature, test in path:
-            conditions = _narrow(conditions, feature, _shortTest(self.columns[feature], test))
-        return _formatRule(conditions) or "Root"
+    reason = _reasonToStop(dataSet, summary, axes, len(path), rules)
+    if not reason:
+        groups = _Groups(dataSet, rules)
+        lines += _explainChoice(groups, axes, None, rules)
+        reason = _whyNoneIsMade(groups, axes, rules)
+    answer = _formatAnswer(summary._replace(answer=tree))
+    return [*lines, f"  leaf {answer}: {reason}", ""]
 
-    def held(self, held: int, rows: int) -> list[str]:
-        return [f"{held} of the {rows} rows are held out for pruning.", ""]
 
-    def node(
-        self, dataSet: DataSet, labels: Labels, rules: _Rules, path: Path, summary: _Summary,
-        best: int | None, reason: str,
-    ) -> list[str]:  # fmt: skip
-        self.columns = self.columns or dict(zip(labels, rules.columns))
-        measure = _CRITERIA[rules.criterion][0]
-        impurity = _formatFigure(_totalImpurity(summary, rules.criterion) / summary.size, rules)
-        rows = f"{_plural(summary.size, 'row')} ({_formatCounts(summary)})"
-        lines = [f"{self.place(path)}: {rows}; {measure} {impurity}"]
-        if not reason:
-            lines += ["  " + line for line in _explainChoice(dataSet, labels, rules, best)]
-            reason = "no split reaches minGain" if rules.minGain else "no feature offers a split"
-        if best is None:
-            lines.append(f"  leaf {_formatAnswer(summary)}: {reason}")
-        return [*lines, ""]
-
-    def cut(self, path: Path, unit: str, new: float, old: float, to: str = "a leaf") -> list[str]:
-        figures = f"{_short(new)} against the subtree's {_short(max(old, 0.0))}"
-        return [f"Pruned to {to}: {self.place(path)}; {unit}: {figures}"]
-
-    def alphas(self, trees: list[tuple[float, int, float]], best: int, chosen: float) -> list[str]:
-        table = [["from alpha", "leaves", "cross-validated error", ""]]
-        for k, (alpha, leaves, error) in enumerate(trees):
-            table.append([_short(alpha), str(leaves), _short(error), "<- best" * (k == best)])
-        return [
-            "alpha is the price of a leaf in error per row: the share of rows wrong, or the mean",
-            "squared error. rpart's cp is alpha divided by the root's error per row.",
-            *["  " + line for line in _formatTable(table, ">>><")],
-            f"Cross-validation chose alpha = {_short(chosen)}.",
-        ]
+def _formatPath(path: Path, rules: _Rules) -> str:
+    conditions: Conditions = {}
+    for feature, test in path:
+        column = rules.columns[rules.labels.index(feature)]
+        conditions = _narrow(conditions, feature, _shortTest(column, test))
+    return _formatRule(conditions) or "Root"
 
 
 def _formatFigure(figure: float, rules: _Rules) -> str:
     return _short(figure) if rules.regression else f"{figure if figure > 0 else 0:.3f}"
 
 
-def _explainChoice(dataSet: DataSet, labels: Labels, rules: _Rules, best: int | None) -> list[str]:
+def _offers(groups: _Groups, axes: Sequence[int], rules: _Rules) -> dict[int, _Split]:
+    splits = {axis: _bestSplit(groups, axis, rules) for axis in axes}
+    return {axis: split for axis, split in splits.items() if split}
+
+
+def _whyNoneIsMade(groups: _Groups, axes: Sequence[int], rules: _Rules) -> str:
+    _, split = _winner(_offers(groups, axes, rules), rules)
+    if split is None:
+        return "no feature offers a split"
+    return _reasonToDecline(split, groups, rules) or "the edited chapter stops here"
+
+
+class _Candidate(NamedTuple):
+    """A line in the table of a node's splits."""
+
+    feature: str
+    split: str
+    figures: dict[str, str]  # by heading
+    verdict: str
+
+
+def _explainChoice(
+    groups: _Groups, axes: Sequence[int], best: int | None, rules: _Rules
+) -> list[str]:
     """Return a table of every feature's splits, with the chooser's verdict on them."""
-    groups, rows = _Groups(dataSet, rules), list[tuple[str, str, dict[str, str], str]]()
-    offers = {axis: _bestSplit(groups, axis, rules) for axis in range(len(labels))}
-    splits = {axis: split for axis, split in offers.items() if split}
+    splits = _offers(groups, axes, rules)
     verdicts = dict(_verdicts(splits, best, rules))
-    for axis, label in enumerate(labels):
-        values, name = set(groups.cells(axis)) - {None}, _text(label)
+    candidates = []
+    for axis in axes:
+        name = _text(rules.labels[axis])
+        values = set(groups.cells(axis)) - {None}
         if axis not in splits:
-            rows.append((name, "none", {}, _whyNoSplit(groups, axis, values)))
+            candidates.append(_Candidate(name, "none", {}, _whyNoSplit(groups, axis, values)))
             continue
-        for cut, split in _divisions(groups, axis, values, splits[axis], rules):
+        for words, split in _divisions(groups, axis, values, splits[axis], rules):
             verdict = verdicts.get(axis, "") if split is splits[axis] else ""
-            rows.append((name, cut, _figures(groups, split, rules), verdict))
-    headings = list(dict.fromkeys(chain(*sorted([row[2] for row in rows], key=len, reverse=True))))
-    table = [
-        [name, cut, *[shown.get(h, "") for h in headings], end] for name, cut, shown, end in rows
-    ]
-    return _formatTable([["feature", "split", *headings, ""], *table], f"<<{'>' * len(headings)}<")
+            candidates.append(_Candidate(name, words, _figures(groups, split, rules), verdict))
+
+    fullestFirst = sorted([each.figures for each in candidates], key=len, reverse=True)
+    headings = list(dict.fromkeys(chain(*fullestFirst)))
+    table = [["feature", "split", *headings, ""]]
+    for each in candidates:
+        figures = [each.figures.get(heading, "") for heading in headings]
+        table.append([each.feature, each.split, *figures, each.verdict])
+    return ["  " + line for line in _formatTable(table, f"<<{'>' * len(headings)}<")]
 
 
 def _whyNoSplit(groups: _Groups, axis: int, values: set[Cell]) -> str:
@@ -3224,20 +4461,23 @@ def _divisions(
     column = rules.columns[axis]
     if not (column.isMeasured or rules.isBinary):
         yield f"{len(values)} branches", best
-    elif column.isMeasured or len(values) > 4:
-        yield _formatTest(_shortTest(column, _twoTests(values, best.cut, column, rules)[0])), best
-    else:
-        parts, known = _countParts(groups, axis, rules), _addUp(best.parts)
-        ordered = column.inOrder(values)
-        for side in chain(combinations(ordered, 1), combinations(ordered, 2)):
-            rest = values.difference(side)
-            if len(side) < len(rest) or (len(side) == len(rest) and ordered[0] in side):
-                sides = [_addUp([parts[value] for value in each]) for each in (side, rest)]
-                split = _scoreSplit(groups, known, sides, rules, side)
-                yield (
-                    _formatTest(("in", side)),
-                    best if best.cut in (None, set(side), rest) else split,
-                )
+        return
+    if column.isMeasured or len(values) > 4:
+        test, _ = _twoTests(values, best.cut, column, rules)
+        yield _formatTest(_shortTest(column, test)), best
+        return
+    parts = _countParts(groups, axis, rules)
+    known = _addUp(best.parts)
+    ordered = column.inOrder(values)
+    for side in chain(combinations(ordered, 1), combinations(ordered, 2)):
+        rest = values.difference(side)
+        if len(side) > len(rest) or (len(side) == len(rest) and ordered[0] in rest):
+            continue  # This division is listed by its other side.
+        split = best
+        if best.cut not in (None, set(side), rest):
+            sides = [_addUp([parts[value] for value in each]) for each in (side, rest)]
+            split = _scoreSplit(groups, known, sides, rules)
+        yield _formatTest(("in", side)), split
 
 
 def _verdicts(
@@ -3246,11 +4486,13 @@ def _verdicts(
     """Yield (column, why it won or lost), where its score alone does not tell."""
     shortlist = _quinlansShortlist(splits, rules) if rules.isQuinlan else splits
     average = _averageGain(splits, rules)
+    bestScore = None  # until the winner has been passed
     for axis, split in splits.items():
         if axis == best:
+            bestScore = split.score
             yield axis, "<- best"
         elif axis in shortlist:
-            if best is not None and axis > best and abs(split.score - splits[best].score) <= _TIE:
+            if bestScore is not None and abs(split.score - bestScore) <= _TIE:
                 yield axis, "tie: the earlier column wins"
         elif split.score <= _CRUMB:
             yield axis, "passed over: no gain"
@@ -3262,21 +4504,27 @@ def _verdicts(
 
 def _figures(groups: _Groups, split: _Split, rules: _Rules) -> dict[str, str]:
     """Return the figures that a textbook would list for a split, by heading."""
-    known, figures = _addUp(split.parts), {}
-    after = _conditionalEnt(split.parts, groups.classes, groups.impurity)
+    known = _addUp(split.parts)
     share = sum(known) / sum(groups.whole)
-    gain = (groups.impurity(_Tally(groups.classes, known)) - after) * share
+    after = _meanImpurity(split.parts, groups.impurity)
+    gain = (groups.impurity(known) - after) * share
+    figures = {}
     if share < 1 - _CRUMB:
         figures["known"] = share
     elif rules.regression:  # Scaled as they are, the targets' variance is half a Gini.
         mean = known[1] / sum(known)
-        error = fsum([w * (y - mean) ** 2 for y, w in zip(groups.ks, groups.weights)])
-        figures["squared error after"] = abs(round(2 * error - gain * sum(known), 9)) * groups.unit
+        error = fsum([weight * (y - mean) ** 2 for y, weight in zip(groups.ks, groups.weights)])
+        errorAfter = round(2 * error - gain * sum(known), 9)
+        figures["squared error after"] = abs(errorAfter) * groups.unit
     if not rules.regression:
-        figures["H(D|A)" if _CRITERIA[rules.criterion][0] == "entropy" else "Gini after"] = after
-    if rules.isQuinlan and gain - split.gain > _TIE:
-        figures.update({"raw gain": gain, "threshold cost": gain - split.gain})
-    figures["gain"] = max(split.gain if rules.isQuinlan else gain, 0.0) * groups.unit
+        heading = "H(D|A)" if groups.impurity is _entropy else "Gini after"
+        figures[heading] = after
+    if rules.isQuinlan:
+        if gain - split.gain > _TIE:
+            figures["raw gain"] = gain
+            figures["threshold cost"] = gain - split.gain
+        gain = split.gain
+    figures["gain"] = max(gain, 0.0) * groups.unit
     if rules.criterion == "ratio":
         figures["split info"] = _splitInfo(groups, split.parts)
     if rules.criterion in ("ratio", "twoing"):
@@ -3284,10 +4532,28 @@ def _figures(groups: _Groups, split: _Split, rules: _Rules) -> dict[str, str]:
     return {heading: _formatFigure(figure, rules) for heading, figure in figures.items()}
 
 
+def _explainCut(cut: _Cut, rules: _Rules) -> str:
+    figures = f"{_short(cut.newCost)} against the subtree's {_short(max(cut.oldCost, 0.0))}"
+    return f"Pruned to {cut.replacement}: {_formatPath(cut.path, rules)}; {cut.unit}: {figures}"
+
+
+def _explainAlphas(search: _AlphaSearch) -> list[str]:
+    table = [["from alpha", "leaves", "cross-validated error", ""]]
+    for k, (alpha, leaves, error) in enumerate(zip(search.alphas, search.leaves, search.errors)):
+        verdict = "<- best" if k == search.best else ""
+        table.append([_short(alpha), str(leaves), _short(error), verdict])
+    return [
+        "alpha is the price of a leaf in error per row: the share of rows wrong, or the mean",
+        "squared error. rpart's cp is alpha divided by the root's error per row.",
+        *["  " + line for line in _formatTable(table, ">>><")],
+        f"Cross-validation chose alpha = {_short(search.chosen)}.",
+    ]
+
+
 # ---- Explaining a row ----
 
 
-def explainRow(tree: Tree, labels: Labels, testVec: Row) -> str:
+def explainRow(tree: Tree, labels: Labels | None, testVec: Row) -> str:
     """Return classify's answer with its probabilities, and the path that led to it.
 
     >>> dataSet, labels = createDataSet()
@@ -3296,59 +4562,69 @@ def explainRow(tree: Tree, labels: Labels, testVec: Row) -> str:
       有自己的房子: no training row had 7 here; used the majority, 9 of 15
     """
     labels, row = _checkQuery(tree, labels, testVec)
-    counted: Counted = {}
-    steps = _walk(tree, labels, row, _remembered(tree), counted)
-    end, depths = _outcome(tree, steps), {id(_top(tree)[1]): 1}
-    lines = [_formatAnswer(end)]
-    if end.counts and _hasCounts(counted):
-        shares = [f"{_item(label)} {n / end.size:.1%}" for label, n in _byCount(end) if n]
-        lines[0] += f" ({', '.join(shares)})"
-    for step in steps:
-        _, _, branches, test, _ = step
-        lines.append("  " * depths[id(branches)] + _explainStep(step, labels, row))
-        depths[id(_top(branches.get(test, ""))[1])] = depths[id(branches)] + 1
-    return "\n".join(lines if lines[1:] else [*lines, "  the tree is a single leaf"])
+    query = _Query(labels, row, _remembered(tree))
+    steps = _walk(tree, query)
+    end = _outcome(tree, steps)
+    answer = _formatAnswer(end)
+    if not steps:
+        return f"{answer}\n  the tree is a single leaf"
+    if end.counts and all(step.hasCounts for step in steps):
+        shares = _byClass(end, lambda count: f"{count / end.size:.1%}")
+        answer += f" ({', '.join(shares)})"
+    lines = ["  " * step.depth + _explainStep(step, query) for step in steps]
+    return "\n".join([answer, *lines])
 
 
-def _explainStep(step: _Step, labels: Labels, row: Row) -> str:
-    share, feature, branches, test, end = step
-    name, summaries = _text(feature), _summaries(branches)
-    value = _plain(row[labels.index(feature)])
-    if test is None and end:
-        return f"{name}: {_explainUnseen(_text(value), end, bool(summaries))}"
-    shown = _shownTest(branches, test) if summaries else test
+def _explainStep(step: _Step, query: _Query) -> str:
+    name = _text(step.feature)
+    value = query.valueOf(step.feature)
+    if step.test is None and step.end:
+        return f"{name}: {_explainUnseen(_text(value), step.end, step.hasCounts)}"
+
+    shown = _shownTest(step.branches, step.test) if step.hasCounts else step.test
     if value is not None and _findBranch([shown], value) is None:
-        shown = test  # This value falls between the short threshold and the real one.
+        shown = step.test  # This value falls between the short threshold and the real one.
     line = f"{name} {_formatTest(shown)}"
-    if value is not None:
-        if _members(shown) != (value,) or _kindOfTests([shown]) == "numeric":
-            line += f" (it is {_text(value).removesuffix(' 00:00:00')})"
-    elif not summaries or branches.surrogates is None:
-        line = f"{name} is missing; {share:.1%} of the row went to {line}"
-    elif standIn := _findStandIn(branches, labels, row):
-        surrogate = f"{_text(standIn[1])} = {_text(standIn[2])}"
-        line = f"{name} is missing; the surrogate {surrogate} sent it to {line}"
-    else:
-        line = f"{name} is missing; followed the larger branch, {line}"
-    if isinstance(leaf := branches[test], dict):
-        return line
-    return f"{line} -> {_formatLeaf(leaf, summaries.get(test))}"
+    if value is None:
+        line = f"{name} is missing; {_explainMissing(step, query)} {line}"
+    elif _members(shown) != (value,) or _kindOfTests([shown]) == "numeric":
+        line += f" (it is {_text(value).removesuffix(' 00:00:00')})"
+    if step.end:
+        leaf = step.branches[step.test]
+        line += f" -> {_formatLeaf(leaf, step.end if step.hasCounts else None)}"
+    return line
+
+
+def _explainMissing(step: _Step, query: _Query) -> str:
+    if not step.hasCounts or step.branches.surrogates is None:
+        return f"{step.share:.1%} of the row went to"
+    standIn = _findStandIn(step.branches, query.labels, query.row)
+    if standIn:
+        return f"the surrogate {_text(standIn.feature)} = {_text(standIn.value)} sent it to"
+    return "followed the larger branch,"
 
 
 def _explainUnseen(value: str, end: _Summary, hasCounts: bool) -> str:
     if not end.counts:
-        return f"no training row had {value} here; used the mean of {_weight(end.size)} rows"
-    share = f"{_weight(max(end.counts.values()))} of {_weight(end.size)}"
-    if hasCounts:
-        return f"no training row had {value} here; used the majority, {share}"
-    return f"no branch for {value}; used the majority of the leaves, {share}"
+        return f"no training row had {value} here; used the mean of {_formatSize(end)}"
+    share = f"{_amount(max(end.counts.values()))} of {_amount(end.size)}"
+    if not hasCounts:
+        return f"no branch for {value}; used the majority of the leaves, {share}"
+    if end.isWeighted:
+        share = f"weight {share}"
+    return f"no training row had {value} here; used the majority, {share}"
 
 
 # ======================================================================================
-# 8. Storing
+# 9. Storing
 # ======================================================================================
+#
+# A file is two pickles of built-in values and a CRC-32. The first is the book's plain dict, so
+# the book's pickle.load opens it. The second has the format number, the schema and the counts.
 
-_FORMAT = 2  # Format 1 lacks the checksum, and the fields of _About that have defaults.
+# An older format lacks only fields that have defaults. Format 2 has no isWeighted, hasGaps or
+# counts. Format 1 also has no criterion, guess, forms or checksum.
+_FORMAT = 3
 _MAX_BYTES = 256 * 2**20
 # Pickle's opcodes to push "dtree" and pop it again. Other readers see nothing; we learn that
 # a second pickle must follow, and so notice a file that was cut off just after the first.
@@ -3363,25 +4639,28 @@ def storeTree(tree: Tree, filename: str | os.PathLike[str]) -> None:
 
 def grabTree(filename: str | os.PathLike[str]) -> Tree:
     """Load a tree that storeTree, the book or a bare pickle.dump saved. No code is run."""
-    return _load(_readFile(filename), _checkFilename(filename))[0]
+    tree, _ = _load(_readFile(filename), _checkFilename(filename))
+    return tree
 
 
-def _store(tree: Tree, about: _About | None, filename: str | os.PathLike[str]) -> None:
-    def strip(tree: Tree) -> Tree:
-        feature, branches = _top(tree)
-        return {feature: {k: strip(child) for k, child in branches.items()}} if branches else tree
-
+def _store(tree: Tree, schema: _Schema | None, filename: str | os.PathLike[str]) -> None:
     splits = [_dumpSplit(branches) for _, branches in _forks(_checkTree(tree))]
-    notes = {"format": _FORMAT, "about": _dumpAbout(about), "splits": splits}
+    extras = {"format": _FORMAT, "about": _dumpSchema(schema), "splits": splits}
     try:
-        data = _MARK + pickle.dumps(strip(tree), 2) + pickle.dumps(notes, 2)
+        data = _MARK + pickle.dumps(_plainDict(tree), 2) + pickle.dumps(extras, 2)
         data += _checksum(data)
         _load(data, "it")
     except (pickle.PicklingError, AttributeError, TypeError, DTreeError) as error:
-        raise DTreeError(
-            f"the tree was not stored, as it could not be read back: {error}"
-        ) from None
+        problem = f"the tree was not stored, as it could not be read back: {error}"
+        raise DTreeError(problem) from None
     _writeFile(filename, data)
+
+
+def _plainDict(tree: Tree) -> Tree:
+    feature, branches = _top(tree)
+    if not branches:
+        return tree
+    return {feature: {test: _plainDict(subtree) for test, subtree in branches.items()}}
 
 
 def _checksum(data: bytes) -> bytes:
@@ -3394,7 +4673,7 @@ def _dumpSplit(branches: Branches) -> Stored:
     return {
         "total": tuple(branches.total),
         "branches": {test: tuple(summary) for test, summary in branches.summaries.items()},
-        "surrogates": branches.surrogates,
+        "surrogates": None if branches.surrogates is None else _surrogates(branches),
         "shown": branches.shown,
     }
 
@@ -3403,22 +4682,23 @@ def _loadSplit(branches: Branches, stored: Stored) -> None:
     if stored:
         branches.total = _Summary(*stored["total"])
         branches.summaries = {test: _Summary(*each) for test, each in stored["branches"].items()}
-        branches.surrogates, branches.shown = stored["surrogates"], stored["shown"]
+        branches.surrogates = stored["surrogates"]
+        branches.shown = stored["shown"]
 
 
-def _dumpAbout(about: _About | None) -> Stored:
-    if about is None:
+def _dumpSchema(schema: _Schema | None) -> Stored:
+    if schema is None:
         return None
-    summary = about.summary and tuple(about.summary)
-    return {**about._asdict(), "summary": summary, "reading": about.reading._asdict()}
+    summary = schema.summary and tuple(schema.summary)
+    return {**schema._asdict(), "summary": summary, "reading": schema.reading._asdict()}
 
 
-def _loadAbout(stored: Stored) -> _About | None:
+def _loadSchema(stored: Stored) -> _Schema | None:
     if stored is None:
         return None
     summary = stored["summary"] and _Summary(*stored["summary"])
-    about = _About(**{"guess": summary and summary.answer, **stored})
-    return about._replace(summary=summary, reading=_Reading(**stored["reading"]))
+    schema = _Schema(**{"guess": summary and summary.answer, **stored})
+    return schema._replace(summary=summary, reading=_Conventions(**stored["reading"]))
 
 
 class _Unpickler(pickle._Unpickler):
@@ -3433,22 +4713,10 @@ class _Unpickler(pickle._Unpickler):
         return Branches
 
 
-def _load(data: bytes, name: str) -> tuple[Tree, _About | None]:
+def _load(data: bytes, name: str) -> tuple[Tree, _Schema | None]:
     """Return the tree in a file's bytes, and what was stored about its table."""
-    # The book's Python 2 wrote strings as bytes, and in text mode: with CRLF on Windows.
-    isPython2 = data.startswith(b"(dp")
-    stream = io.BytesIO(data.replace(b"\r\n", b"\n") if isPython2 else data)
     try:
-        tree = _checkTree(_Unpickler(stream, encoding="utf-8").load())
-        if not (rest := stream.read()).strip() and not data.startswith(_MARK):
-            return tree, None
-        notes = _Unpickler(io.BytesIO(rest)).load()
-        if notes["format"] > _FORMAT:
-            raise DTreeError(f"its format is {notes['format']}, which needs a newer dtree.py")
-        if notes["format"] > 1 and data[-4:] != _checksum(data[:-4]):
-            raise DTreeError("it is damaged or cut off")
-        about = _loadAbout(notes["about"])
-        return _restore(tree, iter(notes["splits"]), about), about
+        return _unpickle(data)
     except DTreeError as error:
         raise DTreeError(f"{name} is not a tree that can be loaded: {error}") from None
     except Exception as error:  # pickle promises no particular errors on bad bytes
@@ -3460,16 +4728,35 @@ def _load(data: bytes, name: str) -> tuple[Tree, _About | None]:
         raise DTreeError(f"{name} is not a stored tree, or is damaged or cut off") from None
 
 
-def _restore(plain: Tree, splits: Iterator[Stored], about: _About | None = None) -> Tree:
+def _unpickle(data: bytes) -> tuple[Tree, _Schema | None]:
+    # The book's Python 2 wrote strings as bytes, and in text mode: with CRLF on Windows.
+    isPython2 = data.startswith(b"(dp")
+    stream = io.BytesIO(data.replace(b"\r\n", b"\n") if isPython2 else data)
+    tree = _checkTree(_Unpickler(stream, encoding="utf-8").load())
+    rest = stream.read()
+    if not rest.strip() and not data.startswith(_MARK):
+        return tree, None
+    extras = _Unpickler(io.BytesIO(rest)).load()
+    if extras["format"] > _FORMAT:
+        raise DTreeError(f"its format is {extras['format']}, which needs a newer dtree.py")
+    if extras["format"] > 1 and data[-4:] != _checksum(data[:-4]):
+        raise DTreeError("it is damaged or cut off")
+    schema = _loadSchema(extras["about"])
+    return _restore(tree, iter(extras["splits"]), schema), schema
+
+
+def _restore(plain: Tree, splits: Iterator[Stored], schema: _Schema | None = None) -> Tree:
     feature, old = _top(plain)
     if not old:
         return plain
     branches = Branches()
-    _loadSplit(branches, stored := next(splits))
-    branches.update({test: _restore(subtree, splits) for test, subtree in old.items()})
+    stored = next(splits)
+    _loadSplit(branches, stored)
+    for test, subtree in old.items():
+        branches[test] = _restore(subtree, splits)
     if stored and not _summaries(branches):
         raise DTreeError("its counts do not fit its leaves")
-    branches.about = about
+    branches.schema = schema
     return {feature: branches}
 
 
@@ -3484,12 +4771,14 @@ def _checkFilename(filename: str | os.PathLike[str]) -> str:
 
 def _readFile(filename: str | os.PathLike[str]) -> bytes:
     """Return a file's bytes, or those of standard input for '-'."""
-    name, piece = _checkFilename(filename), 2**16  # read(n) sets n bytes aside before it reads.
+    name = _checkFilename(filename)
     if name == "-" and (sys.stdin is None or sys.stdin.closed):
         raise DTreeError("cannot read standard input: it is closed")
+    size = 2**16  # It goes in pieces, because read(n) sets n bytes aside before it reads.
     try:
         with sys.stdin.buffer if name == "-" else open(name, "rb") as file:
-            data = b"".join(islice(iter(partial(file.read, piece), b""), _MAX_BYTES // piece + 1))
+            pieces = iter(partial(file.read, size), b"")
+            data = b"".join(islice(pieces, _MAX_BYTES // size + 1))
     except OSError as error:
         raise DTreeError(f"cannot read {name}: {error.strerror}") from error
     if len(data) > _MAX_BYTES:
@@ -3499,7 +4788,8 @@ def _readFile(filename: str | os.PathLike[str]) -> bytes:
 
 def _writeFile(filename: str | os.PathLike[str], data: bytes) -> None:
     """Replace a file all at once, so that a failure leaves the old one whole."""
-    path = os.path.realpath(name := _checkFilename(filename))
+    name = _checkFilename(filename)
+    path = os.path.realpath(name)
     if os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
         raise DTreeError(f"cannot write {name}: it is read-only, a folder or a device")
     draft = os.path.join(os.path.dirname(path), f".dtree-{os.urandom(8).hex()}.tmp")
@@ -3519,7 +4809,7 @@ def _writeFile(filename: str | os.PathLike[str], data: bytes) -> None:
 
 
 # ======================================================================================
-# 9. Reading tables
+# 10. Reading tables
 # ======================================================================================
 #
 # What the reader decides it also says, in the notes. Where two readings fit and give different
@@ -3564,7 +4854,7 @@ def loadDataSet(
     keepCase     keep values like 'Yes' and 'yes' apart
     """
     file, lines = _readLines(filename, encoding)
-    sheet = _Sheet(file, _Reading(), missing, decimal, dates, keepCase)
+    sheet = _Sheet(file, _Conventions(), missing, decimal, dates, keepCase)
     sheet.cut(lines, separator or _findSeparator(lines), header, names, _looksLikeHeader)
     if not sheet.hasNames:
         sheet.notes.append(f"no header found; the columns are col1 to col{sheet.width} (--header)")
@@ -3578,8 +4868,10 @@ def loadDataSet(
     _noteMissing(sheet, features, columns)
     columns.append(_readClasses(last, regression))
     labels = _Labels(field.name for field in features)
-    reading = _Reading(sheet.marks, sheet.decimal or sheet.assumed, sheet.keepCase, sheet.forms)
-    labels.source = _Source(last.name, [field.name for field in sheet.fields], reading, sheet.notes)
+    reading = _Conventions(sheet.marks, sheet.decimal or sheet.assumed, sheet.keepCase, sheet.forms)
+    labels.record = _FileRecord(
+        last.name, [field.name for field in sheet.fields], reading, sheet.notes
+    )
     sheet.fields.clear()  # They point back at the sheet, which would keep all the text alive.
     return list(map(list, zip(*columns))), labels
 
@@ -3699,7 +4991,7 @@ class _Sheet:
     """A file cut into columns of text, and what has been settled about reading them."""
 
     def __init__(
-        self, file: str, before: _Reading, missing: str | Iterable[str] | None = None,
+        self, file: str, before: _Conventions, missing: str | Iterable[str] | None = None,
         decimal: str | None = None, dates: str | None = None, keepCase: bool | None = None,
     ) -> None:  # fmt: skip
         if decimal not in (None, ".", ","):
@@ -3766,7 +5058,7 @@ class _Sheet:
         self.hasNames = _hasText(map(str, given))
         names = [_tidy(str(name)) or f"col{number}" for number, name in enumerate(given, 1)]
         if len(set(names)) < len(names):
-            repeated = _brief(majorityCnt(names))
+            repeated = _brief(_commonest(names))
             raise DTreeError(f"{self.file}: two columns are named {repeated}; see --names")
         for field, name in zip(self.fields, names):
             field.name = name
@@ -3880,7 +5172,7 @@ def _looksLikeHeader(rows: list[list[str]], missing: set[str]) -> bool | None:
     votes, numerals, isOdd = 0, [], True
     for first, cells in zip(map(_tidy, rows[0]), zip(*rows)):
         below = {t: n for c, n in Counter(cells[1:]).items() if (t := _tidy(c)) not in missing}
-        usual = majorityCnt(map(_shape, list(below)[:20] or [first]))
+        usual = _commonest(map(_shape, list(below)[:20] or [first]))
         isLong = first.isdigit() and len(first) > 1 + max(map(len, below), default=99)  # 985 over 0
         if usual == _shape(first) != "word" and not isLong:
             numerals.append(first)
@@ -4017,7 +5309,8 @@ def _readClasses(field: _Field, regression: bool | None) -> Row:
     if unit is not None and (unit or isPadded) and not field.role:
         if regression is None:
             numbers = [x for x in map(_numbersIn(field, unit).get, field.cells) if x is not None]
-            regression = _within(field.sheet.file, _areMeasurements, numbers)
+            with _errorsFrom(field.sheet.file):
+                regression = _areMeasurements(numbers)
         unit = unit if regression else None
     return _readText(field) if unit is None else _readField(field)
 
@@ -4169,7 +5462,6 @@ def _checkThousands(field: _Field, values: dict[str, float], unit: str) -> None:
 # ---- Dates ----
 
 _DATE_FLAGS = "--missing, --dates, --categorical"
-_DATE_ORDERS = ("dmy", "mdy", "ymd")
 _SHORT_YEARS = {str(year)[2:]: year for year in range(1969, 2040)}  # 55 could be either century.
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -4244,7 +5536,7 @@ def _seenBy(tree: Tree) -> Seen:
     return {f: list(chain(*map(_members, tests))) for f, tests in _testsByFeature(tree).items()}
 
 
-def _isOneColumn(lines: list[str], about: _About, seen: Seen) -> bool:
+def _isOneColumn(lines: list[str], about: _Schema, seen: Seen) -> bool:
     """Tell whether each whole line is a cell of the only feature needed, spaces and all."""
     known, units = set(map(_spelling, chain(about.columns, *seen.values()))), about.reading.forms
     return len(seen) < 2 and any(
@@ -4253,7 +5545,7 @@ def _isOneColumn(lines: list[str], about: _About, seen: Seen) -> bool:
     )
 
 
-def _namesColumns(about: _About, seen: Seen, rows: list[list[str]], missing: set[str]) -> bool:
+def _namesColumns(about: _Schema, seen: Seen, rows: list[list[str]], missing: set[str]) -> bool:
     """Tell whether the first row is a header, by what the tree knows of names and values."""
     values = set(map(_spelling, chain(about.classes, *seen.values())))
     words = {_spelling(cell) for cell in rows[0] if _tidy(cell) not in missing}
@@ -4265,7 +5557,7 @@ def _namesColumns(about: _About, seen: Seen, rows: list[list[str]], missing: set
     return len(rows) > 3 and not words & values and bool(_looksLikeHeader(rows, missing))
 
 
-def _layouts(sheet: _Sheet, about: _About, labelled: bool) -> list[list[str]]:
+def _layouts(sheet: _Sheet, about: _Schema, labelled: bool) -> list[list[str]]:
     """Return each list of names that fits the sheet's columns.
 
     With no header, they stand as in training: with or without the class and what was left out.
@@ -4287,7 +5579,7 @@ def _layouts(sheet: _Sheet, about: _About, labelled: bool) -> list[list[str]]:
     return [list(names) for names in dict.fromkeys(fitting) if len(names) == sheet.width]
 
 
-def _holdsClasses(sheet: _Sheet, layout: Labels, about: _About) -> bool:
+def _holdsClasses(sheet: _Sheet, layout: Labels, about: _Schema) -> bool:
     """Tell whether the class's place could hold it. If not, the columns must have shifted."""
     axis = layout.index(about.target)
     cells = sheet.fields[axis].known.values() if axis < sheet.width else ()
@@ -4297,7 +5589,7 @@ def _holdsClasses(sheet: _Sheet, layout: Labels, about: _About) -> bool:
     return not (cells and about.classes[1:]) or not found.isdisjoint(map(_spelling, about.classes))
 
 
-def _rowsFor(sheet: _Sheet, names: list[str], about: _About, seen: Seen, labelled: bool) -> Rows:
+def _rowsFor(sheet: _Sheet, names: list[str], about: _Schema, seen: Seen, labelled: bool) -> Rows:
     """Return a sheet's rows in the tree's column order, with the class (or None) last."""
     sheet.name(names)
     fields, target = dict(zip(names, sheet.fields)), str(about.target)
@@ -4332,7 +5624,7 @@ def _readLike(sheet: _Sheet, field: _Field | None, kind: str, trained: Iterable[
 
 
 # ======================================================================================
-# 10. The command line
+# 11. The command
 # ======================================================================================
 
 _EXAMPLES = """examples:
@@ -4398,17 +5690,15 @@ _FLAGS = {
         ("encoding", "NAME", "such as gbk or utf-16 (utf-8)"),
     ],
 }
-_ACTIONS, _, _GROWING, _CHOOSING, _READING = ([f[0] for f in flags] for flags in _FLAGS.values())
+_ACTIONS, _, _GROWING_FLAGS, _CHOOSING, _READING_FLAGS = (
+    [f[0] for f in flags] for flags in _FLAGS.values()
+)
 _CELL_FLAGS = ("missing", "decimal", "dates", "keepCase")
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise DTreeError(f"{message}; see --help")
-
-
-def _flag(name: str) -> str:
-    return "--" + re.sub("[A-Z]", r"-\g<0>", name).lower()
 
 
 def _parseArguments(argv: Sequence[str]) -> Namespace:
@@ -4466,7 +5756,7 @@ def _checkArguments(args: Namespace) -> None:
     if (args.table is None) == (args.load is None):
         raise DTreeError("expected a table such as data/loan.txt, or else --load FILE; see --help")
     clashes = {"dict": _ACTIONS, "predict": _ACTIONS}
-    clashes["load"] = [*_GROWING, *_CHOOSING, "explain", "cv", "compare"]
+    clashes["load"] = [*_GROWING_FLAGS, *_CHOOSING, "explain", "cv", "compare"]
     for name in _given(args, clashes):
         if others := [other for other in _given(args, clashes[name]) if other != name]:
             raise DTreeError(f"{_flag(name)} cannot be combined with {_flag(others[0])}")
@@ -4517,8 +5807,8 @@ class _Progress:
         self.nodes, self.line = 0, ""
         self.due = time.monotonic() + 1 if sys.stderr and sys.stderr.isatty() else inf
 
-    def __call__(self, event: str, *_: object) -> None:
-        self.nodes += event in ("node", "fold")
+    def __call__(self) -> None:
+        self.nodes += 1
         if time.monotonic() > self.due:
             self.due, self.line = time.monotonic() + 0.2, f"{self.nodes:,} nodes grown"
             print(f"\r{self.line}", end="", file=sys.stderr, flush=True)
@@ -4534,20 +5824,20 @@ class _Progress:
 
 def _loadTraining(args: Namespace) -> tuple[DataSet, _Labels, Options]:
     """Return createTree's arguments."""
-    options, reading = _given(args, _GROWING), _given(args, _CHOOSING + _READING)
+    options, reading = _given(args, _GROWING_FLAGS), _given(args, _CHOOSING + _READING_FLAGS)
     numeric = [*(args.numeric or ()), *_given(args, ["weights"]).values()]
-    isClasses = not _ALGORITHMS[_checkOption("algorithm", args.algorithm or "CART")].isBinary
+    isClasses = not _ALGORITHMS[_oneOf(_ALGORITHMS).check(args.algorithm or "CART")].isBinary
     reading.update(numeric=numeric, regression=False if isClasses else args.regression)
     dataSet, loaded = loadDataSet(args.table, **reading)
     labels = cast(_Labels, loaded)
-    layout = labels.source.layout
+    layout = labels.record.layout
     numeric = [name if name in layout else layout[int(name) - 1] for name in numeric]
     if args.weights is not None:
         if numeric[-1] not in labels:
             raise DTreeError("--weights: that column is ignored, or the class; see --target")
         axis = labels.index(numeric[-1])
         options["weights"] = [row.pop(axis) for row in dataSet]
-        labels.source.notes.append(f"rows weigh as {_item(labels.pop(axis))} says")
+        labels.record.notes.append(f"rows weigh as {_item(labels.pop(axis))} says")
     options["numeric"] = [name for name in numeric if name in labels]
     if args.classWeight:
         options["classWeight"] = _classWeights(args.classWeight, {row[-1] for row in dataSet})
@@ -4555,8 +5845,8 @@ def _loadTraining(args: Namespace) -> tuple[DataSet, _Labels, Options]:
         table = _checkTable(dataSet, labels, {**options, "validation": dataSet[:]})
         columns = zip(labels, table.rules.columns)
         seen = {name: () if each.isMeasured else list(each.values) for name, each in columns}
-        sheet = _openSheet(args, args.validation, table.about, seen)
-        options["validation"] = _readRows(sheet, table.about, seen, labelled=True)
+        sheet = _openSheet(args, args.validation, table.schema, seen)
+        options["validation"] = _readRows(sheet, table.schema, seen, labelled=True)
     return dataSet, labels, options
 
 
@@ -4574,7 +5864,7 @@ def _classWeights(items: list[str], classes: set[Cell]) -> str | dict[Cell, floa
 
 
 def _openSheet(
-    args: Namespace, filename: str, about: _About, seen: Seen, keepsEmpty: bool = False
+    args: Namespace, filename: str, about: _Schema, seen: Seen, keepsEmpty: bool = False
 ) -> _Sheet:
     file, lines = _readLines(filename, args.encoding)
     sheet = _Sheet(file, about.reading, **_given(args, _CELL_FLAGS))
@@ -4587,7 +5877,7 @@ def _openSheet(
     return sheet
 
 
-def _typedSheet(args: Namespace, about: _About) -> _Sheet:
+def _typedSheet(args: Namespace, about: _Schema) -> _Sheet:
     """Return the values given to --classify as a sheet of one row."""
     flags = _given(args, _CELL_FLAGS)
     flags["missing"] = ["?", *flags.get("missing", about.reading.missing)]
@@ -4599,7 +5889,7 @@ def _typedSheet(args: Namespace, about: _About) -> _Sheet:
 
 def _readRows(
     sheet: _Sheet,
-    about: _About,
+    about: _Schema,
     seen: Seen,
     labelled: bool,
     tree: Tree = "",
@@ -4654,7 +5944,7 @@ def _csvCell(value: Cell) -> str:
     return _FORMULA.sub(defuse, str(value))
 
 
-def _predictions(args: Namespace, tree: Tree, about: _About) -> str:
+def _predictions(args: Namespace, tree: Tree, about: _Schema) -> str:
     """Return the file's own cells as CSV, with the answers after them."""
     if args.probabilities and (about.regression or about.summary is None or not _isCounted(tree)):
         raise DTreeError("--probabilities: a regression tree, or a dict made by hand, has none")
@@ -4680,9 +5970,9 @@ def _predictions(args: Namespace, tree: Tree, about: _About) -> str:
 # ---- Reports ----
 
 
-def _describeTable(table: _Table, notes: list[str]) -> str:
-    about, rows, names = table.about, table.rows, defaultdict(list)
-    summary = _summaryOf(rows, table.rules)
+def _describeTable(table: _TrainingTable, notes: list[str]) -> str:
+    about, rows, names = table.schema, table.rows, defaultdict(list)
+    summary = _summarise(rows, table.rules)
     counts = _formatCounts(summary) if len(about.classes) <= 30 else f"{len(about.classes)} classes"
     role = f"{'target' if about.regression else 'class'}: {_text(about.target)} ({counts})"
     lines = [f"{_plural(len(rows), 'row')}, {_plural(len(table.labels), 'feature')}; {role}"]
@@ -4697,33 +5987,35 @@ def _describeTable(table: _Table, notes: list[str]) -> str:
 
 
 def _describeTree(tree: Tree) -> str:
-    return f"{_plural(getNumLeafs(tree), 'leaf', 'leaves')}, depth {getTreeDepth(tree)}"
+    return f"{_plural(_countLeaves(tree), 'leaf', 'leaves')}, depth {_countLevels(tree)}"
 
 
-def _describeTraining(tree: Tree, table: _Table, holdsOut: bool, listen: Listener) -> str:
+def _describeTraining(tree: Tree, table: _TrainingTable, holdsOut: bool) -> str:
     """Return the closing lines: the method, the tree's size, and how well it does."""
     rules, rows = table.rules, len(table.dataSet)
     method, size = rules.algorithm, _describeTree(tree)
-    if rules.criterion not in (_ALGORITHMS[method].criterion, "variance"):
+    if rules.isForTheChapter:
+        method += " as in the book"
+    elif rules.criterion not in (_ALGORITHMS[method].criterion, "variance"):
         method += f" by {rules.criterion}"
     if rules.prune != "none":
         method += f" with {rules.prune} pruning"
-    if getTreeDepth(tree) == rules.maxDepth:
+    if _countLevels(tree) == rules.maxDepth:
         size += " (the depth limit was reached)"
-    scores = _evaluate(tree, table.about, table.labels, table.rows)
+    scores = _evaluate(tree, table.schema, table.labels, table.rows)
     if rules.regression:
         line = f"{method}: {size}; training RMSE {_short(scores['rmse'])}"
     else:
         line = f"{method}: {size}; {round(scores['accuracy'] * rows)} of {rows} training rows right"
-    return f"{line}\n{_heldOutReport(table, scores, listen)}" if holdsOut and rows >= 100 else line
+    return f"{line}\n{_heldOutReport(table, scores)}" if holdsOut and rows >= 100 else line
 
 
-def _heldOutReport(table: _Table, training: Scores, listen: Listener) -> str:
+def _heldOutReport(table: _TrainingTable, training: Scores) -> str:
     """Score the method on rows that it has not seen: all five folds if cheap, or down to one."""
     rules = table.rules
     trees = 11 if rules.prune == "cost-complexity" and rules.alpha is None else 1
     used = min(max(50_000 // (trees * len(table.dataSet) * len(table.dataSet[0])), 1), 5)
-    scores = _crossValidate(table, 5, listen, used)
+    scores = _crossValidate(table, 5, used)
     report = f"On held-out rows ({used} of 5 folds): {_headline(scores)}"
     if rules.regression:
         isWorse = scores["rmse"] > 1.25 * training["rmse"] and (scores["r2"] or 0) < 0.99
@@ -4736,11 +6028,12 @@ def _heldOutReport(table: _Table, training: Scores, listen: Listener) -> str:
     return report
 
 
-def _testReport(args: Namespace, tree: Tree, about: _About) -> str:
+def _testReport(args: Namespace, tree: Tree, about: _Schema) -> str:
     seen, unseen = _seenBy(tree), Unseen()
     sheet = _openSheet(args, args.test, about, seen)
     rows = _readRows(sheet, about, seen, labelled=True)
-    scores = _within(sheet.file, _evaluate, tree, about, about.columns, rows, unseen)
+    with _errorsFrom(sheet.file):
+        scores = _evaluate(tree, about, about.columns, rows, unseen)
     _reportUnseen(unseen, len(rows))
     title = f"Test rows of {_text(sheet.file)}"
     if args.table and _isSameFile(args.table, args.test):
@@ -4750,15 +6043,15 @@ def _testReport(args: Namespace, tree: Tree, about: _About) -> str:
     return f"{title}: {scores}"
 
 
-def _importanceReport(tree: Tree, about: _About) -> str:
+def _importanceReport(tree: Tree, about: _Schema) -> str:
     shares = featureImportance(tree) or dict.fromkeys(about.columns, 0.0)
     bars = [[_text(name), f"{p:.1%}", "#" * round(40 * p)] for name, p in shares.items()]
     return "\n".join(["Share of the drop in impurity:", *_formatTable(bars, "<><")])
 
 
-def _compareReport(table: _Table, folds: int, isBrief: bool, listen: Listener) -> str:
+def _compareReport(table: _TrainingTable, folds: int, isBrief: bool) -> str:
     """Return a table of the algorithms' scores on the same folds; if brief, on about 2,000 rows."""
-    regression = table.about.regression
+    regression = table.schema.regression
     used = min(ceil(2000 * folds / len(table.rows)), folds) if isBrief else folds
     own = ("algorithm", "criterion", "surrogates", "prune", "confidence", "validation", "alpha")
     shared = {name: value for name, value in table.options.items() if name not in own}
@@ -4770,7 +6063,7 @@ def _compareReport(table: _Table, folds: int, isBrief: bool, listen: Listener) -
         rival = _checkTable(
             table.rows, table.labels, {**shared, **choice, "regression": regression}
         )
-        scores = _crossValidate(rival, folds, listen, used)
+        scores = _crossValidate(rival, folds, used)
         auc = "" if scores.get("auc") is None else f"{scores['auc']:.3f}"
         sizes = f"{scores['leaves']:.1f}", f"{scores['depth']:.1f}"
         lines[0][-1] = auc and "AUC"
@@ -4784,7 +6077,7 @@ def _compareReport(table: _Table, folds: int, isBrief: bool, listen: Listener) -
     return "\n".join([f"{title}:", *_formatTable(lines, "<>>>>")])
 
 
-def _answers(args: Namespace, tree: Tree, about: _About) -> Iterator[str]:
+def _answers(args: Namespace, tree: Tree, about: _Schema) -> Iterator[str]:
     """Yield the paragraphs that the flags ask of a tree, in place of the tree itself."""
     if args.importance:
         yield _importanceReport(tree, about)
@@ -4795,50 +6088,53 @@ def _answers(args: Namespace, tree: Tree, about: _About) -> Iterator[str]:
         yield _testReport(args, tree, about)
 
 
-def _validations(args: Namespace, table: _Table, listen: Listener) -> Iterator[str]:
+def _validations(args: Namespace, table: _TrainingTable) -> Iterator[str]:
     folds = args.cv if type(args.cv) is int else min(10, len(table.rows))
     if args.compare:
-        yield _compareReport(table, folds, args.cv is None, listen)
+        yield _compareReport(table, folds, args.cv is None)
     if args.cv is not None:
-        yield f"{folds}-fold cross-validation: {_crossValidate(table, folds, listen)}"
+        yield f"{folds}-fold cross-validation: {_crossValidate(table, folds)}"
 
 
-def _report(
-    args: Namespace, tree: Tree, about: _About, table: _Table | None, listen: Listener
-) -> list[str]:
+def _report(args: Namespace, tree: Tree, about: _Schema, table: _TrainingTable | None) -> list[str]:
     """Return the tree, unless the flags ask for answers; the closing lines; and the answers."""
     answers = list(_answers(args, tree, about))
-    scored = list(_validations(args, table, listen)) if table else []
-    closing = _describeTraining(tree, table, not scored, listen) if table else _describeTree(tree)
+    scored = list(_validations(args, table)) if table else []
+    closing = _describeTraining(tree, table, not scored) if table else _describeTree(tree)
     if (answers or scored) and not (args.rules or args.explain):
         return [closing, *answers, *scored]
-    lines = (_ruleLines if args.rules else _treeLines)(_view(tree, about.summary))
+    lines = [_formatRules(tree, about)] if args.rules else _treeLines(_view(tree, about.summary))
     return ["\n".join(lines), closing, *answers, *scored]
 
 
 def _run(args: Namespace, progress: _Progress) -> str:
     """Do what the flags say, and return the text for standard output."""
-    table, explainer, notes = None, _Explainer(), []
+    table, explanation, notes = None, "", []
     if args.load is None:
         dataSet, labels, options = _loadTraining(args)
-        table, notes = _checkTable(dataSet, labels, options), labels.source.notes
-        listen = explainer if args.explain else progress
-        tree, about = createTree(dataSet, labels, listen=listen, **options), table.about
+        table, notes = _checkTable(dataSet, labels, options), labels.record.notes
+        table = table._replace(rules=table.rules._replace(onNode=progress))
+        if args.explain:
+            tree, explanation = _growExplained(table)
+        else:
+            training = _holdOut(table)
+            tree = _prune(_growUnpruned(training), training)
+        tree, about = _withSchema(tree, table), table.schema
     else:
         tree, stored = _load(_readFile(args.load), args.load)
-        about = stored if stored and not isinstance(tree, dict) else _about(tree)
+        about = stored if stored and not isinstance(tree, dict) else _schemaOf(tree)
     progress.clear()
     if args.dict or args.predict is not None:
         output = repr(tree) if args.dict else _predictions(args, tree, about)
         for note in notes:
             _say(note)
     else:
-        opening = [_describeTable(table, notes), str(explainer)] if table else []
-        output = "\n\n".join(filter(None, opening + _report(args, tree, about, table, progress)))
+        opening = [_describeTable(table, notes), explanation] if table else []
+        output = "\n\n".join(filter(None, opening + _report(args, tree, about, table)))
     return _writeFiles(args, tree, about, output + "\n")
 
 
-def _writeFiles(args: Namespace, tree: Tree, about: _About, output: str) -> str:
+def _writeFiles(args: Namespace, tree: Tree, about: _Schema, output: str) -> str:
     """Write what the flags ask for, and return whatever is left to print."""
     if args.save is not None:
         _store(tree, about, args.save)
@@ -4876,8 +6172,8 @@ __all__ = [
     "DTreeError", "calcGainRatio", "calcGini", "calcInfoGain", "calcShannonEnt",
     "chooseBestFeature", "chooseBestFeatureToSplit", "classify", "classifyAll", "classifyProba",
     "createDataSet", "createPlot", "createTree", "crossValidate", "evaluate", "explainRow",
-    "explainTree", "featureImportance", "formatRules", "formatTree", "getNumLeafs", "getTreeDepth",
-    "grabTree", "loadDataSet", "majorityCnt", "printTree", "splitDataSet", "storeTree",
+    "explainTree", "featureImportance", "formatRules", "formatTree", "_countLeaves", "_countLevels",
+    "grabTree", "loadDataSet", "_commonest", "printTree", "splitDataSet", "storeTree",
 ]  # fmt: skip
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import textwrap
 import tracemalloc
 import unicodedata
 from collections import Counter, namedtuple
@@ -146,6 +147,19 @@ def write(tmp_path):
 
 
 @pytest.fixture
+def paste(monkeypatch):
+    """Paste a function over dtree's own, as a reader would."""
+
+    def paste(listing):
+        functions = {}
+        exec(textwrap.dedent(listing), vars(dtree), functions)
+        [(name, function)] = functions.items()
+        monkeypatch.setattr(dtree, name, function)
+
+    return paste
+
+
+@pytest.fixture
 def run(capsys, monkeypatch, tmp_path):
     """Run the command line beside a copy of data/. Return its output, or its one-line error."""
     shutil.copytree(ROOT / "data", tmp_path / "data")
@@ -252,25 +266,118 @@ def test_id3_equals_the_books_recursion(seed):
     assert grow(rows) == bookTree(rows, list("xyzu"))
 
 
-EDITS = {
-    "calcShannonEnt": lambda old: lambda dataSet: -old(dataSet),
-    "splitDataSet": lambda old: lambda *given: old(*given)[:1],
-    "chooseBestFeature": lambda old: lambda *_: 0,
-    "majorityCnt": lambda old: lambda classList: old(classList).upper(),
+@seeds
+@cases("options", [{}, {"maxDepth": 2}, {"prune": "error-based"}, {"prune": "entropy", "alpha": 4}])
+def test_the_two_growers_give_one_tree(seed, options, monkeypatch):
+    rows = randomTable(seed, "cccc", rows=10 + 20 * seed, classes=2 + seed % 5, values=2 + seed % 3)
+    byTheChapter = grow(rows, **options)
+    monkeypatch.setattr(dtree, "_isForTheChapter", lambda rules: False)
+    monkeypatch.delattr(dtree, "growTree")
+    onCounts = grow(rows, **options)
+    assert repr(onCounts) == repr(byTheChapter)
+    assert formatTree(onCounts) == formatTree(byTheChapter)
+
+
+# Listings in the book's manner: sets of values, -1 for no feature, and labels that get used up.
+LISTINGS = {
+    "calcShannonEnt": """
+        def calcShannonEnt(dataSet):
+            tally = {}
+            for i in range(len(dataSet)):
+                tally[dataSet[i][-1]] = tally.get(dataSet[i][-1], 0) + 1
+            return -sum(n / len(dataSet) * log(n / len(dataSet), 2) for n in tally.values())
+    """,
+    "splitDataSet": """
+        def splitDataSet(dataSet, axis, value):
+            kept = []
+            for row in dataSet:
+                if row[axis] == value:
+                    kept.append(row[:axis])
+                    kept[-1].extend(row[axis + 1:])
+            return kept
+    """,
+    "chooseBestFeatureToSplit": """
+        def chooseBestFeatureToSplit(dataSet):
+            most, winner = 0.0, -1
+            for i in range(len(dataSet[0]) - 1):
+                gain = calcShannonEnt(dataSet)
+                for value in set(row[i] for row in dataSet):
+                    part = splitDataSet(dataSet, i, value)
+                    gain -= len(part) / float(len(dataSet)) * calcShannonEnt(part)
+                if gain > most + 1e-9:
+                    most, winner = gain, i
+            return winner
+    """,
+    "majorityCnt": """
+        def majorityCnt(classList):
+            votes = {label: classList.count(label) for label in classList}
+            return sorted(votes.items(), key=operator.itemgetter(1), reverse=True)[0][0]
+    """,
+    "growTree": """
+        def growTree(dataSet, labels):
+            classes = [row[-1] for row in dataSet]
+            if len(set(classes)) == 1 or len(dataSet[0]) == 1:
+                return majorityCnt(classes)
+            axis = chooseBestFeatureToSplit(dataSet)
+            name = labels.pop(axis)
+            tree = {name: {}}
+            for value in set(row[axis] for row in dataSet):
+                tree[name][value] = growTree(splitDataSet(dataSet, axis, value), labels[:])
+            return tree
+    """,
+    "createTree": """
+        def createTree(dataSet, labels):
+            return growTree(dataSet, labels)
+    """,
+    "classify": """
+        def classify(tree, labels, row):
+            name = list(tree.keys())[0]
+            below = tree[name][row[labels.index(name)]]
+            return classify(below, labels, row) if type(below).__name__ == "dict" else below
+    """,
+    "getNumLeafs": """
+        def getNumLeafs(tree):
+            below = tree[list(tree.keys())[0]].values()
+            return sum(getNumLeafs(t) if type(t).__name__ == "dict" else 1 for t in below)
+    """,
 }
+RATIO_CHOOSER = """
+    def NAME(dataSet):
+        ratios = {}
+        for i in range(len(dataSet[0]) - 1):
+            parts = [splitDataSet(dataSet, i, v) for v in {row[i] for row in dataSet}]
+            after = sum(len(part) / len(dataSet) * calcShannonEnt(part) for part in parts)
+            if len(parts) > 1:
+                splitInfo = calcShannonEnt([[row[i]] for row in dataSet])
+                ratios[i] = round((calcShannonEnt(dataSet) - after) / splitInfo, 9)
+        return max(ratios, key=ratios.get, default=-1)
+"""
 
 
-@cases("name", EDITS)
-@cases("algorithm", ALGORITHMS)
-@cases("kinds, size", [("cccc", 60), ("nnnn", 60), ("cncn", 3000)])
-def test_editing_one_of_the_books_functions_changes_the_tree(
-    name, algorithm, kinds, size, monkeypatch
-):
-    rows = [row[-2::-1] + row[-1:] for row in randomTable(1, kinds, rows=size)]
-    before = grow(rows, algorithm=algorithm, maxDepth=2, prune="none")
-    name = "calcGini" if (name, algorithm) == ("calcShannonEnt", "CART") else name
-    monkeypatch.setattr(dtree, name, EDITS.get(name, EDITS["calcShannonEnt"])(getattr(dtree, name)))
-    assert grow(rows, algorithm=algorithm, maxDepth=2, prune="none") != before
+@cases("names", [*([name] for name in LISTINGS), list(LISTINGS)])
+def test_pasted_listings_give_the_same_output_and_break_no_other_table(names, run, paste):
+    commands = [
+        "data/loan.txt --explain",
+        "data/lenses.txt --cv 4 --rules --prune pessimistic",
+        "data/loan.txt --max-depth 0 --classify 青年,是,否,好",
+        "data/vote.csv --max-depth 3",
+        "data/watermelon-numeric.txt --algorithm c4.5 --class-weight balanced",
+        "data/cars.csv --predict data/cars.csv",
+    ]
+    before = list(map(run, commands))
+    for name in names:
+        paste(LISTINGS[name])
+    assert list(map(run, commands)) == before
+
+
+@cases("name", ["chooseBestFeature", "chooseBestFeatureToSplit"])
+def test_a_gain_ratio_chooser_under_either_name_gives_the_ratio_tree(name, paste):
+    named = [[f"#{i}", *row] for i, row in enumerate(data("loan.txt")[0])]
+    tables = [named, *(randomTable(seed, "cccc", rows=150) for seed in range(5))]
+    byGain = list(map(grow, tables))
+    paste(RATIO_CHOOSER.replace("NAME", name))
+    byRatio = [grow(rows, criterion="ratio") for rows in tables]
+    assert list(map(grow, tables)) == byRatio != byGain
 
 
 def test_gini_written_into_calcshannonent_gives_the_gini_tree(monkeypatch):
@@ -280,19 +387,99 @@ def test_gini_written_into_calcshannonent_gives_the_gini_tree(monkeypatch):
     assert grow(rows) == byGini != byGain
 
 
-@cases("name", ["lenses.txt", "iris.csv", "watermelon-numeric.txt", "watermelon-missing.txt"])
-@cases("algorithm", ["ID3", "C4.5", "hybrid"])
-def test_the_books_entropy_can_be_pasted_over_ours(name, algorithm, monkeypatch):
-    tree = createTree(*data(name), algorithm=algorithm)
-    monkeypatch.setattr(dtree, "calcShannonEnt", bookEntropy)
-    assert createTree(*data(name), algorithm=algorithm) == tree
+def test_the_books_minus_one_makes_a_leaf_and_never_splits_on_the_class(paste):
+    paste(LISTINGS["chooseBestFeatureToSplit"])
+    assert grow(table("p,y / p,n / p,y")) == "y"
 
 
-@cases("name", [*EDITS, "createTree"])
-def test_the_command_runs_the_books_functions(name, run, monkeypatch):
-    old = getattr(dtree, name)
-    monkeypatch.setattr(dtree, name, lambda *a, **k: print("here") or old(*a, **k))
-    assert run("data/loan.txt").startswith("here")
+def test_the_chapter_scores_every_feature_on_real_lists(monkeypatch):
+    parts = []
+    monkeypatch.setattr(dtree, "calcShannonEnt", lambda p: parts.append(p) or bookEntropy(p))
+    rows, labels = createDataSet()
+    createTree(rows, labels)
+    assert {type(each) for part in parts for each in [part, *part]} == {list}
+    # The second node has 9 rows, and credit is scored there though the job's split is perfect.
+    assert [len(part) for part in parts[-9:]] == [9, 4, 2, 3, 6, 3, 4, 4, 1]
+
+
+def test_an_edit_shows_in_the_commands_tree_explanation_and_folds(run, monkeypatch):
+    before = run("data/loan.txt --cv 5")
+    monkeypatch.setattr(dtree, "chooseBestFeature", lambda dataSet: 0)
+    assert "\n|-- 年龄 = 青年\n" in run("data/loan.txt")
+    assert re.search(r"年龄 .* 0.083  <- best", run("data/loan.txt --explain"))
+    assert run("data/loan.txt --cv 5").split("validation")[1] != before.split("validation")[1]
+    assert "ID3 as in the book" in run("data/loan.txt --prune cost-complexity")
+
+
+def test_a_limit_written_into_the_recursion_keeps_whole_classes(monkeypatch):
+    def limited(dataSet, labels):
+        if len(labels) < 4:
+            return majorityCnt([row[-1] for row in dataSet])
+        return growTree(dataSet, labels)
+
+    growTree, (rows, labels) = dtree.growTree, createDataSet()
+    monkeypatch.setattr(dtree, "growTree", limited)
+    assert createTree(rows, labels) == STUMP
+    assert "leaf no: the edited chapter stops here" in explainTree(rows, labels)
+
+
+def test_an_edited_vote_names_the_leaves(monkeypatch):
+    monkeypatch.setattr(dtree, "majorityCnt", min)
+    tree = grow(counted(a=(3, 1), b=(2,)))
+    assert formatTree(tree) == "|-- x = a -> n (4, 3 wrong)\n`-- x = b -> y (2)"
+
+
+def test_a_recursion_whose_branches_fit_no_row_is_named(monkeypatch):
+    monkeypatch.setattr(dtree, "growTree", lambda *_: {"x": {"<=3": "y"}})
+    with pytest.raises(DTreeError, match="growTree split on 'x'"):
+        grow(table("1,y / 5,n"))
+
+
+@cases(
+    "rows, options, isByTheChapter",
+    [
+        (table("a,y / b,n"), {}, True),
+        (table("a,y / b,n"), {"maxDepth": 1, "prune": "pessimistic"}, True),
+        (table("10,y / 20,n"), {"categorical": "x"}, True),
+        (table("10,y / 20,n"), {}, False),
+        ([[0.5, "y"], [1.5, "n"]], {"categorical": "x"}, False),
+        (table("a,y / b,n / ?,n"), {}, False),
+        (table("a,y / b,n"), {"weights": [1, 2]}, False),
+        (table("a,y / b,n"), {"criterion": "ratio"}, False),
+        (table("a,y / b,n"), {"algorithm": "CART", "criterion": "gain"}, False),
+        (table("a,y / b,n"), {"minLeaf": 2}, False),
+        (table("a,y / b,n"), {"minSplit": 3}, False),
+        (table("a,y / b,n"), {"minGain": 0.1}, False),
+        (table("a,a,a,y / b,a,a,n") * 25_000, {}, True),
+        (table("a,a,a,y / b,a,a,n") * 25_001, {}, False),
+        ([[f"v{n % 1000}", "y"] for n in range(2000)], {}, True),
+        ([[f"v{n % 1001}", "y"] for n in range(2000)], {}, False),
+    ],
+)
+def test_the_chapter_grows_exactly_the_tables_that_it_says(
+    rows, options, isByTheChapter, monkeypatch
+):
+    monkeypatch.setattr(dtree, "growTree", lambda *_: "the chapter's")
+    assert (grow(rows, **options) == "the chapter's") == isByTheChapter
+
+
+def test_the_folds_of_a_table_with_one_gap_all_stay_out_of_the_chapter(monkeypatch):
+    monkeypatch.delattr(dtree, "growTree")
+    assert crossValidate(table("a,y / a,y / b,n / b,n / ?,y"), ["x"], folds=5)["rows"] == 5
+
+
+def test_the_closing_line_says_whether_the_chapter_grew_the_tree(run):
+    assert "\nID3 as in the book: " in run("data/lenses.txt")
+    assert "\nID3: " in run("data/watermelon-missing.txt")
+
+
+def test_the_chapters_doors_take_gaps_and_measurements():
+    rows = [["a", "y"], [math.nan, "n"], ["a", None], ["b", math.nan]]
+    assert calcShannonEnt(rows) == 1
+    assert splitDataSet(rows, 0, None) == [["n"]]
+    assert majorityCnt([None, None, math.nan, "y"]) == "y"
+    # As categories the first column would be perfect. At its best threshold it is not.
+    assert chooseBestFeature([[0.1, "p", "y"], [0.2, "q", "n"], [0.3, "p", "y"]]) == 1
 
 
 def test_whole_numbers_are_categories_in_the_chapters_functions():
@@ -396,8 +583,8 @@ def test_a_lone_leaf_is_a_tree_everywhere(tmp_path):
     [
         (lambda: createTree([], []), "empty"),
         (lambda: majorityCnt([]), "empty"),
-        (lambda: majorityCnt(table("a,y")), "expected text or numbers"),
-        (lambda: splitDataSet(table("1,y"), 0, ("=", 1)), "expected values, or tests"),
+        (lambda: majorityCnt(table("a,y")), "row 1, classList: expected text"),
+        (lambda: splitDataSet(table("1,y"), 0, ("<=", 1)), "one of the column's values"),
         (lambda: loadDataSet(None), "expected a path"),
         (lambda: classify(grow(table("a,y / b,n")), ["x"], {"X": "a"}), "expected 'x'"),
         (lambda: grow(table("a,b,y / a,n")), "row 2: expected 3 values"),
@@ -848,7 +1035,7 @@ def test_a_dict_typed_or_edited_by_hand_votes_by_leaves_and_has_no_probabilities
 @cases("algorithm, classes", [("ID3", 3), ("C4.5", 3), ("CART", 3), ("CART", 0)])
 def test_every_way_to_classify_agrees_even_after_storing(seed, algorithm, classes, tmp_path):
     tree = grow(randomTable(seed, classes=classes, missing=0.1), algorithm=algorithm, prune="none")
-    rows, labels = randomTable(seed + 99, values=5, missing=0.2), list("xyzu")
+    rows, labels = randomTable(seed + 99, classes=classes, values=5, missing=0.2), list("xyzu")
     answers = [classify(tree, labels, row) for row in rows]
     storeTree(tree, tmp_path / "tree")
     for twin in (tree, grabTree(tmp_path / "tree"), copy.deepcopy(tree)):
@@ -943,7 +1130,7 @@ def test_tuples_and_arrays_give_plain_values_and_rows_with_no_class_are_left_out
         {"prune": "pessimistic", "alpha": 0.1}, {"prune": "none", "validation": [[0] * 5]},
         {"categorical": ["age"]}, {"categorical": ["年龄"], "numeric": ["年龄"]},
         {"algorithm": "ID3", "regression": True}, {"regression": "yes"}, {"folds": 3},
-        {"prune": "entropy"}, {"weights": [1] * 14}, {"weights": [0] * 15}, {"classWeight": "even"},
+        {"seed": -1}, {"weights": [1] * 14}, {"weights": [0] * 15}, {"classWeight": "even"},
         {"weights": [-1] + [1] * 14}, {"weights": [None] + [1] * 14}, {"classWeight": {"maybe": 2}},
         {"classWeight": {"yes": math.nan}},
     ],
@@ -959,7 +1146,7 @@ def test_options_that_make_no_sense_are_refused(options):
         {"prune": "pessimistic"},
         {"prune": "error-based"},
         {"criterion": "gini"},
-        {"algorithm": "hybrid"},
+        {"algorithm": "hybrid", "criterion": "gain"},
         {"classWeight": "balanced"},
     ],
 )
@@ -1038,10 +1225,9 @@ def test_a_whole_weight_is_that_many_copies_of_the_row(seed, algorithm, classes)
 
 
 @cases("algorithm", ALGORITHMS)
-@cases("prune", dtree._PRUNERS)
+@cases("prune", ["none", *dtree._PRUNERS])
 def test_only_the_proportions_of_weights_matter(algorithm, prune):
     rows, options = randomTable(5, rows=60, missing=0.05), {"algorithm": algorithm, "prune": prune}
-    options["alpha"] = 2 if prune == "entropy" else None
     byRow = grow(rows, weights=[4096 if row[-1] == "k1" else 1024 for row in rows], **options)
     assert formatTree(byRow) == formatTree(grow(rows, classWeight={"k1": 4}, **options))
     assert formatTree(byRow) != formatTree(grow(rows, **options))
@@ -1054,19 +1240,18 @@ def test_rows_too_light_to_register_offer_no_split():
 
 def test_balanced_classes_weigh_the_same():
     tree = grow(counted(a=(6,), b=(2, 2)), classWeight="balanced")
-    assert formatTree(tree) == "|-- x = a -> y (3.75)\n`-- x = b -> n (6.25, 1.25 wrong)"
+    assert formatTree(tree).splitlines() == [
+        "|-- x = a -> y (weight 3.75)",
+        "`-- x = b -> n (weight 6.25, 1.25 wrong)",
+    ]
 
 
 @cases("kind", [str, float])
 def test_limits_count_rows_whatever_they_weigh(kind):
     rows, weights = [[kind(10 * n), "ab"[n > 1]] for n in range(1, 5)], [1e-6, 1, 1, 1]
     assert classify(grow(rows, algorithm="CART", weights=weights), ["x"], rows[0]) == "a"
-    assert (
-        "(3"
-        not in formatTree(grow(rows, algorithm="CART", weights=[9, 1, 1, 1], minLeaf=2)).split(
-            "\n"
-        )[1]
-    )
+    limited = grow(rows, algorithm="CART", weights=[9, 1, 1, 1], minLeaf=2)
+    assert [len(part) for part in partition(limited, rows).values()] == [2, 2]
 
 
 AB = table("p,p,y / p,q,n / q,p,y / q,q,y")
@@ -1089,11 +1274,15 @@ def test_only_the_names_that_the_tree_tests_are_needed():
     assert classify(tree, ["a", "b", "c"], {"a": "p", "b": "q"}) == "n"
 
 
-def test_the_class_is_the_column_left_over_or_the_trees_own_or_the_last():
+def test_the_class_is_the_column_left_over_or_the_trees_own_and_is_never_guessed():
     tree = createTree([{"t": t, "b": b, "a": a} for a, b, t in AB], ["a", "b"])
     wider = [{"t": t, "b": b, "a": a, "note": "y"} for a, b, t in AB]
     assert tree == createTree(AB, ["a", "b"]) and evaluate(tree, ["a", "b"], wider)["accuracy"] == 1
-    assert createTree(wider, ["a", "b"]) == "y"
+    assert createTree(wider, ["a", "b"], target="t") == tree
+    with pytest.raises(DTreeError, match=r"any of \['t', 'note'\].*target="):
+        createTree(wider, ["a", "b"])
+    with pytest.raises(DTreeError, match="target="):
+        evaluate(createTree(AB, ["a", "b"]), ["a", "b"], wider)
 
 
 @pytest.fixture(params=["pandas", "polars"])
@@ -1277,7 +1466,7 @@ def test_pruning_compares_the_worked_figures():
 
 
 @cases("algorithm", ALGORITHMS)
-@cases("prune", [name for name in dtree._PRUNERS if name not in ("none", "entropy")])
+@cases("prune", dtree._PRUNERS)
 def test_every_method_prunes_every_algorithm_repeatably(algorithm, prune):
     rows = randomTable(4, rows=120, missing=0.05)
     tree = grow(rows, algorithm=algorithm, prune=prune)
@@ -1665,7 +1854,7 @@ def test_a_file_in_format_1_still_opens_whole(write):
     assert formatTree(tree) == "|-- x <= 2.5 -> a (3.5)\n`-- x > 2.5 -> b (2)"
     assert classifyProba(tree, ["y", "x"], ["q", None]) == {"a": 0, "b": 1}
     with pytest.raises(DTreeError, match="newer dtree"):
-        grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 3})))
+        grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 4})))
 
 
 @cases("name", ["format-1.tree", "format-1.pickle", "format-2.tree", "format-2.pickle"])
@@ -2370,7 +2559,7 @@ def test_ctrl_c_ends_quietly(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(dtree, "_grow", interrupt)
+    monkeypatch.setattr(dtree, "growTree", interrupt)
     assert dtree.main([str(ROOT / "data/loan.txt")]) == 130
 
 
