@@ -49,7 +49,6 @@ import sys
 import textwrap
 import time
 import unicodedata
-from argparse import Namespace
 from binascii import crc32
 from bisect import bisect_left, bisect_right
 from collections import Counter, _count_elements, defaultdict  # type: ignore[attr-defined]
@@ -59,13 +58,13 @@ from datetime import date, datetime, timedelta, timezone
 from datetime import time as TimeOfDay
 from decimal import Context, Decimal
 from enum import Enum
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from html import escape
 from itertools import accumulate, chain, combinations, compress, islice, repeat, takewhile
 from math import ceil, fsum, inf, isfinite, log, log2, sqrt, ulp
 from operator import add, gt, is_, itemgetter, le, mul, sub
 from statistics import NormalDist
-from typing import Any, NamedTuple, NoReturn, Optional, TypeVar, Union, cast
+from typing import Any, NamedTuple, NoReturn, Optional, TypeVar, Union
 
 __version__ = "3.0.0"
 
@@ -2191,6 +2190,8 @@ def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Tra
         record = record._replace(target=target, layout=[*names, target])
 
     table = _tabulate(_rowsThatCount(rows, options), names, options, record)
+    if given.isFrame:
+        _refuseMisreadText(table)
     return table
 
 
@@ -2361,6 +2362,21 @@ def _checkMeasured(
         return cells, _Column("numeric", True, hasGaps, sorted(values))
     cells = list(map(cache(_asTime), cells))
     return cells, _Column("date", True, hasGaps, sorted(set(cells) - {None}))
+
+
+def _refuseMisreadText(table: _TrainingTable) -> None:
+    """Refuse a frame's text that would win every split: identifiers, and numbers held as text."""
+    problems = []
+    for axis, (name, column) in enumerate(zip(table.labels, table.rules.columns)):
+        if column.kind == "text" and name not in table.options["categorical"]:
+            problem = _whyNotCategories(str(name), [row[axis] for row in table.rows])
+            if problem:
+                problems.append(f"{_brief(name)} {problem}")
+    if problems:
+        raise DTreeError(
+            f"{'; '.join(problems)}. Convert such a column, drop it or leave it out of labels; "
+            "or name it in categorical= to keep it as it is"
+        )
 
 
 def _areMeasurements(targets: Sequence[Cell]) -> bool:
@@ -4812,10 +4828,15 @@ def _writeFile(filename: str | os.PathLike[str], data: bytes) -> None:
 # 10. Reading tables
 # ======================================================================================
 #
-# What the reader decides it also says, in the notes. Where two readings fit and give different
-# results, it refuses and names the option that settles it.
+# A file's lines become a _Sheet, whose columns of text are _Fields. Each field has one _Form:
+# words, dates, or numbers with a unit. Training guesses it, a tree remembers it, and _readColumn
+# reads by it. A later file is read by what the tree has _Learnt.
+#
+# What the reader decides it also says, in the sheet's notes. Where two readings fit and give
+# different results, it refuses and names the option that settles it.
 
-_MAX_LINES, _MAX_LINE = 5_000_000, 1_000_000
+_MAX_LINES = 5_000_000
+_MAX_LINE = 1_000_000  # characters
 Columns = Union[str, int, Iterable[Union[str, int]]]  # each a name, or a number from 1
 
 
@@ -4823,10 +4844,13 @@ Columns = Union[str, int, Iterable[Union[str, int]]]  # each a name, or a number
 def loadDataSet(
     filename: str | os.PathLike[str],
     *,
+    like: Tree = None,
     target: str | int | None = None,
-    ignore: Columns = (),
-    categorical: Columns = (),
-    numeric: Columns = (),
+    features: Columns | None = None,
+    ignore: Columns | None = None,
+    categorical: Columns | None = None,
+    numeric: Columns | None = None,
+    counts: str | int | None = None,
     regression: bool | None = None,
     header: bool | None = None,
     names: Iterable[str] | None = None,
@@ -4839,56 +4863,100 @@ def loadDataSet(
 ) -> tuple[Rows, list[str]]:
     """Read a table of text, and return (dataSet, labels). Give columns by name or from 1.
 
-    target       the class column; by default the last
-    ignore       columns to leave out, besides row numbers and other identifiers
-    categorical  columns to keep, as text
-    numeric      columns to keep, as numbers
-    regression   whether a class like '$12' is a measurement, and so loses its unit
-    header       whether the first row holds names; by default its cells decide
-    names        a name for each column, in place of any header
-    separator    the character between cells; by default the one that gives even rows
-    encoding     such as 'gbk'; by default UTF-8
-    missing      what marks a missing cell, in place of ?, NA, N/A, n/a and NaN
-    decimal      '.' or ','; the other may then group thousands
-    dates        'dmy', 'mdy' or 'ymd', for dates like 01/02/03
-    keepCase     keep values like 'Yes' and 'yes' apart
+    A row with no class has None there. With like=tree, the file is read as that tree's training
+    file was, and may lack the class and the features that the tree does not test.
     """
-    file, lines = _readLines(filename, encoding)
-    sheet = _Sheet(file, _Conventions(), missing, decimal, dates, keepCase)
-    sheet.cut(lines, separator or _findSeparator(lines), header, names, _looksLikeHeader)
+    arguments = {name: value for name, value in locals().items() if name != "filename"}
+    del arguments["like"]
+    options = _checkOptions(arguments, _FILE_OPTIONS, _flag)
+    if like is None or _isLeaf(like):  # A lone leaf remembers nothing.
+        return _readTable(filename, options)
+    for name in ("features", "ignore", "categorical", "numeric", "regression"):
+        if name in options:
+            raise DTreeError(f"{name} cannot be combined with like, as the tree settles that")
+    schema = _schemaOf(like)
+    _, rows = _readLater(_readLines(filename, options), _learnt(like, schema), options, _LOADING)
+    labels = _Labels(schema.columns)
+    labels.record = _FileRecord(schema.target, schema.layout, schema.reading, [])
+    return rows, labels
+
+
+_document(loadDataSet, _FILE_OPTIONS)
+
+
+class _Roles(NamedTuple):
+    """What the options say of the columns, by their names."""
+
+    target: str
+    counts: str | None
+    features: list[str]  # those that may be learnt from
+    kinds: dict[str, str]  # 'categorical' or 'numeric', where that was asked for
+    kept: set[str]  # They were asked for, so they stay even if they look like identifiers.
+
+
+def _readTable(
+    filename: str | os.PathLike[str], options: Options, needsClass: bool = False
+) -> tuple[Rows, _Labels]:
+    """Read a file on its own, guessing what the options leave open."""
+    sheet = _cutSheet(_readLines(filename, options), options, _Conventions(), _looksLikeHeader)
     if not sheet.hasNames:
-        sheet.notes.append(f"no header found; the columns are col1 to col{sheet.width} (--header)")
-    last = _assignRoles(sheet, target, ignore=ignore, categorical=categorical, numeric=numeric)
-    sheet.findDecimal([field for field in sheet.fields if field.role in ("", "numeric")])
-    isNumbered = _isRowNumber(sheet)  # Leaving rows out would break the count.
-    _dropUnlabelled(sheet, last)
-    _refuseOddRows(sheet, isHeaderGuessed=header is None)
-    features = _chooseFeatures(sheet, last, isNumbered)
-    columns = list(map(_readField, features))
-    _noteMissing(sheet, features, columns)
-    columns.append(_readClasses(last, regression))
-    labels = _Labels(field.name for field in features)
-    reading = _Conventions(sheet.marks, sheet.decimal or sheet.assumed, sheet.keepCase, sheet.forms)
-    labels.record = _FileRecord(
-        last.name, [field.name for field in sheet.fields], reading, sheet.notes
-    )
-    sheet.fields.clear()  # They point back at the sheet, which would keep all the text alive.
-    return list(map(list, zip(*columns))), labels
+        width = len(sheet.fields)
+        sheet.notes.append(f"no header found; the columns are col1 to col{width} (--header)")
+    roles = _assignRoles(sheet)
+    sheet = _withoutRemarks(sheet, roles.target)
+    used = [*roles.features, roles.target]
+    sheet = _withDecimal(sheet, [name for name in used if roles.kinds.get(name) != "categorical"])
+    labelling = _labellingColumns(sheet, roles)  # Leaving rows out would break their count.
+    if needsClass:
+        form = _guessForm(sheet.fields[roles.target], roles.kinds.get(roles.target))
+        sheet = _withoutUnlabelled(sheet, roles.target, form)
+    _refuseOddRows(sheet, roles)
+    if roles.counts:
+        sheet = _writtenOut(sheet, roles.counts)
+
+    forms = _chooseFeatures(sheet, roles, labelling)
+    columns = {name: _readGuessed(sheet, sheet.fields[name], form) for name, form in forms.items()}
+    _noteMissing(sheet, columns)
+    classes = _readGuessed(sheet, sheet.fields[roles.target], _classForm(sheet, roles))
+    if "target" not in options and len(classes) > 100:
+        sheet.notes.append(f"took the last column, {_item(roles.target)}, as the class (--target)")
+
+    labels = _Labels(forms)
+    decimal = sheet.decimal or _assumedDecimal(sheet, forms, roles.target, classes)
+    conventions = _Conventions(sheet.marks, decimal, sheet.keepCase, sheet.forms, roles.counts)
+    labels.record = _FileRecord(roles.target, list(sheet.fields), conventions, sheet.notes)
+    return list(map(list, zip(*columns.values(), classes))), labels
 
 
-def _assignRoles(sheet: _Sheet, target: str | int | None, **roles: Columns) -> _Field:
-    """Mark the columns that the options name, and return the class's."""
-    if len(sheet.fields) < 2:
+def _assignRoles(sheet: _Sheet) -> _Roles:
+    options = sheet.options
+    counts = sheet.find(options["counts"]) if "counts" in options else None
+    names = [name for name in sheet.fields if name != counts]
+    if len(names) < 2:
         raise DTreeError(f"{sheet.file}: found one column, so no features; see --separator")
-    for role, columns in roles.items():
-        for field in map(sheet.find, _asList(columns)):
-            if {field.role, role} == {"categorical", "numeric"}:
-                raise DTreeError(f"{field.name} cannot be both categorical and numeric")
-            field.role = field.role or role
-    last = sheet.fields[-1] if target is None else sheet.find(target)
-    if last.role == "ignore":
-        raise DTreeError(f"{last.name} is the class, so it cannot be ignored; see --target")
-    return last
+    target = sheet.find(options["target"]) if "target" in options else names[-1]
+    wanted, ignored, categorical, numeric = (
+        set(map(sheet.find, options.get(option, ())))
+        for option in ("features", "ignore", "categorical", "numeric")
+    )
+    for name in sheet.fields:
+        if name in categorical and name in numeric:
+            raise DTreeError(f"{name} cannot be both categorical and numeric")
+        if name == target and name in ignored:
+            raise DTreeError(f"{name} is the class, so it cannot be ignored; see --target")
+        if name == target and name in (counts, *wanted):
+            role = "the counts" if name == counts else "a feature"
+            raise DTreeError(f"{name} is the class, so it cannot be {role}; see --target")
+        if name in wanted and name in (counts, *ignored):
+            raise DTreeError(f"{name} is among --features, but is also ignored or the counts")
+    chosen = wanted if "features" in options else set(names) - ignored - {target}
+    return _Roles(
+        target=target,
+        counts=counts,
+        features=[name for name in names if name in chosen],
+        kinds=dict.fromkeys(categorical, "categorical") | dict.fromkeys(numeric, "numeric"),
+        kept=wanted | categorical | numeric,
+    )
 
 
 # ---- From bytes to rows of cells ----
@@ -4899,31 +4967,40 @@ _NOT_TABLES = {
     rb"\x80[\x02-\x05]|\(dp\d": "a stored tree, not a table; open it with --load or grabTree",
     rb"(?i)(\xef\xbb\xbf)?(\s|%.*\n)*@relation\s": "in Weka's ARFF format; save it as CSV",
 }
+Cells = list[str]  # a row of a file
 
 
-def _readLines(filename: str | os.PathLike[str], encoding: str | None) -> tuple[str, list[str]]:
-    """Return the file's name for messages, and its lines."""
-    data, file = _readFile(filename), "standard input" if filename == "-" else os.fspath(filename)
+class _Text(NamedTuple):
+    file: str  # its name, for messages
+    lines: list[str]
+
+
+def _readLines(filename: str | os.PathLike[str], options: Options) -> _Text:
+    data = _readFile(filename)
+    file = "standard input" if filename == "-" else os.fspath(filename)
     for start, what in _NOT_TABLES.items():
         if re.match(start, data[:100_000]):
             raise DTreeError(f"{file} is {what}")
-    text = _decode(data, file, encoding).replace("\r\r\n", "\n").replace("\r\n", "\n")
-    if "\0" in (text := text.replace("\r", "\n")):
+    text = _decode(data, file, options.get("encoding"))
+    for ending in ("\r\r\n", "\r\n", "\r"):
+        text = text.replace(ending, "\n")
+    if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise DTreeError(f"{file}, line {line}: a NUL byte; it is binary, or --encoding utf-16")
     if text.count("\n") > _MAX_LINES:
         raise DTreeError(f"{file} is over the limit of {_MAX_LINES:,} lines")
     lines = text.replace("\n\ufeff", "\n").split("\n")  # Joined files keep their BOMs.
-    if len(longest := max(lines, key=len)) > _MAX_LINE:
+    longest = max(lines, key=len)
+    if len(longest) > _MAX_LINE:
         line = lines.index(longest) + 1
         raise DTreeError(f"{file}, line {line}: over the limit of {_MAX_LINE:,} characters")
-    return file, lines
+    return _Text(file, lines)
 
 
 def _decode(data: bytes, file: str, encoding: str | None) -> str:
     try:
         return data.decode(encoding or "utf-8").removeprefix("\ufeff")
-    except LookupError:
+    except (LookupError, TypeError):
         raise DTreeError(f"--encoding: expected a name such as gbk, got {encoding!r}") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
@@ -4936,7 +5013,7 @@ def _tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
 
 
-def _parse(lines: list[str], separator: str, file: str = "") -> Iterator[tuple[int, list[str]]]:
+def _parse(lines: list[str], separator: str, file: str = "") -> Iterator[tuple[int, Cells]]:
     """Yield each row with its line number. With no file to name, a fault just ends the trial."""
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
@@ -4946,7 +5023,8 @@ def _parse(lines: list[str], separator: str, file: str = "") -> Iterator[tuple[i
     quoted = re.compile(f'(^|{edge}) *("(?:[^"]|"")*") *(?={edge}|$)')  # csv allows no spaces here
     tight = (quoted.sub(r"\1\2", line) if '" ' in line or ' "' in line else line for line in lines)
     reader = csv.reader((line + "\n" for line in tight), delimiter=separator, strict=bool(file))
-    share, line = lru_cache(maxsize=4096)(str), 1  # so that equal cells share their memory
+    share = lru_cache(maxsize=4096)(str)  # so that equal cells share their memory
+    line = 1
     try:
         for row in reader:
             if not _MARKDOWN.fullmatch(lines[line - 1]):
@@ -4962,7 +5040,7 @@ def _hasText(cells: Iterable[str]) -> bool:
     return bool("".join(cells).strip())
 
 
-def _usualWidth(rows: Iterable[list[str]]) -> tuple[int, int]:
+def _usualWidth(rows: Iterable[Cells]) -> tuple[int, int]:
     """Return how many rows have the commonest number of cells, and that number."""
     widths = Counter(map(len, rows))
     return max(zip(widths.values(), widths), default=(0, 0))
@@ -4971,277 +5049,457 @@ def _usualWidth(rows: Iterable[list[str]]) -> tuple[int, int]:
 def _findSeparator(lines: list[str]) -> str:
     """Return the separator that gives most of the first rows the same number of cells."""
     sample = list(islice(filter(str.strip, lines), 100))
-    sample, even = [line for line in sample if not line.startswith("# ")] or sample, {"\t": 0}
+    sample = [line for line in sample if not line.startswith("# ")] or sample
+    evenRows = {"\t": 0}
     for mark in filter("".join(sample).__contains__, "\t;,，| "):
-        even[mark], _ = _usualWidth(row for _, row in _parse(sample, mark) if row[1:])
-    if " " in even:  # Cells and titles hold spaces too, so any other mark at work beats them.
-        texts = ["".join(w for w in row if not _isNumeral(w)) for _, row in _parse(sample, " ")]
-        if 2 * sum(bool(re.search("[;,，|]", text)) for text in texts) > len(texts):
-            even[" "] = 0
-        even[" "] -= even["\t"] > 1 and "\t" not in sample[0]
-    return max(even, key=even.__getitem__)
+        evenRows[mark], _ = _usualWidth(row for _, row in _parse(sample, mark) if len(row) > 1)
+    if " " in evenRows:  # Cells and titles hold spaces too, so any other mark at work beats them.
+        rows = [row for _, row in _parse(sample, " ")]
+        words = ["".join(cell for cell in row if not _isNumeral(cell)) for row in rows]
+        marked = [text for text in words if re.search("[;,，|]", text)]  # "a, b", but not "1,5"
+        if 2 * len(marked) > len(rows):
+            evenRows[" "] = 0
+        if evenRows["\t"] > 1 and "\t" not in sample[0]:  # "Our weather log" over three tabs
+            evenRows[" "] -= 1
+    return max(evenRows, key=evenRows.__getitem__)
 
 
 # ---- From rows to named columns ----
 
-HeaderTest = Callable[[list[list[str]], set[str]], Optional[bool]]  # None if it cannot be told
+HeaderTest = Callable[[list[Cells], set[str]], Optional[bool]]  # None if it cannot be told
 
 
-class _Sheet:
+class _Field(NamedTuple):
+    """One column of a sheet. Its dicts are by each distinct cell that is not missing."""
+
+    name: str
+    cells: Sequence[str]  # as written
+    texts: dict[str, str]  # tidied
+    numerals: dict[str, str]  # '7.25' for '$7.25'
+    units: dict[str, str | None]  # '$' there, '' for a bare number, and None for a word
+
+
+def _makeField(name: str, cells: Sequence[str], missing: set[str]) -> _Field:
+    distinct = dict.fromkeys(cells)
+    tidy = str.strip if "".join(distinct).isascii() else _tidy
+    texts = dict(zip(distinct, map(tidy, distinct)))
+    if not missing.isdisjoint(texts.values()):
+        texts = {cell: text for cell, text in texts.items() if text not in missing}
+    marks = {mark.lower() for mark in missing}
+    numerals = texts.copy()
+    units: dict[str, str | None] = dict.fromkeys(texts, "")
+    for cell, text in texts.items():
+        if not text.replace(".", "", 1).removeprefix("-").isdecimal() or text[0] == ".":
+            numerals[cell], units[cell] = _splitUnit(text)
+            if text.lower() in marks:  # Among numbers, nan is missing as NaN is.
+                del numerals[cell], units[cell]
+    return _Field(name, cells, texts, numerals, units)
+
+
+class _Sheet(NamedTuple):
     """A file cut into columns of text, and what has been settled about reading them."""
 
-    def __init__(
-        self, file: str, before: _Conventions, missing: str | Iterable[str] | None = None,
-        decimal: str | None = None, dates: str | None = None, keepCase: bool | None = None,
-    ) -> None:  # fmt: skip
-        if decimal not in (None, ".", ","):
-            raise DTreeError(f"--decimal: expected '.' or ',', got {_brief(decimal)}")
-        if dates not in (None, *_DATE_ORDERS):
-            raise DTreeError(f"--dates: expected dmy, mdy or ymd, got {_brief(dates)}")
-        self.file, self.before, self.givenDecimal, self.dates = file, before, decimal, dates
-        self.marks = list(before.missing if missing is None else map(str, _asList(missing)))
-        self.missing, self.keepCase = {"", *self.marks}, bool(keepCase or before.keepCase)
-        self.decimal, self.forms = decimal or before.decimal, dict(before.forms)
-        self.assumed: str | None = None  # the decimal mark, where no cell proves it
-        self.notes: list[str] = []
+    file: str
+    options: Options
+    learnt: _Conventions  # in training, if this is a later file
+    separator: str
+    top: Cells  # the header as written, if there is one
+    lines: list[int]  # the line of each row
+    fields: dict[str, _Field]
+    fullWidth: int  # It counts empty columns at the end, which are no fields.
+    notes: list[str]
+    forms: dict[str, str]  # each column's unit or order of dates, once that is known
+    hasNames: bool = False
+    shownDecimal: str | None = None  # as some cell proves it
 
-    def cut(
-        self, lines: list[str], separator: str, header: bool | None, names: Iterable[str] | None,
-        isHeader: HeaderTest, keepsEmpty: bool = False,
-    ) -> None:  # fmt: skip
-        self.separator = "\t" if separator in ("tab", "\\t") else separator
-        if not isinstance(separator, str) or len(self.separator) != 1 or self.separator in '"\r\n':
-            raise DTreeError(f"--separator: expected one character, got {_brief(separator)}")
-        every = dict(_parse(lines, self.separator, self.file))
-        numbers = [line for line, row in every.items() if _hasText(row)]
-        self.measure(rows := [every[line] for line in numbers])
-        self.isQuoted = lines[numbers[-1] - 1].startswith('"')
-        start, header = _findStart(self, rows[:1000], header, isHeader)
-        if start:
-            self.notes.append(f"skipped the title or comments above line {numbers[start]}")
-        for line, row in zip(numbers[start:], rows[start:]):
-            if len(row) != self.width and not self.fits(row):
-                expected = f"{self.width} cells separated by {self.separator!r}"
-                raise DTreeError(f"{self.file}, line {line}: expected {expected}, found {len(row)}")
-        self.top, self.lines = rows[start][: self.width] * header, numbers[start + header :]
-        if not self.lines:
-            raise DTreeError(f"{self.file} has a header but no rows (if it is a row: --no-header)")
-        if keepsEmpty:
-            above = numbers[start + header - 1] if start + header else 0
-            self.lines = [line for line in every if above < line <= numbers[-1]]
-        if "word" in map(_shape, filter(None, self.top)):  # Joined files repeat their header.
-            self.skip({n for n in self.lines if lines[n - 1] == lines[numbers[start] - 1]})
-        blank = [""] * self.width
-        body = [row if len(row := every[line]) >= self.width else blank for line in self.lines]
-        self.fields = [_Field(self, cells) for cells in islice(zip(*body), self.width)]
-        self.name(self.top or [""] * self.width if names is None else _asList(names))
+    @property
+    def marks(self) -> list[str]:
+        return _missingMarks(self.options, self.learnt)
 
-    def skip(self, copies: set[int]) -> None:
-        if 0 < len(copies) < len(self.lines):
-            self.lines = [line for line in self.lines if line not in copies]
-            self.notes.append(f"skipped the header where it recurs, first on line {min(copies)}")
+    @property
+    def missing(self) -> set[str]:
+        return {"", *self.marks}
 
-    def measure(self, rows: list[list[str]]) -> None:
-        """Find how many columns there are, with and without empty ones at the end."""
-        if not (rows := [row for row in rows if not row[0].startswith("#")] or rows):
-            raise DTreeError(f"{self.file} is empty")
-        self.width = self.fullWidth = _usualWidth(rows)[1]
-        while not any(row[self.width - 1].strip() for row in rows if len(row) == self.fullWidth):
-            self.width -= 1
+    @property
+    def keepCase(self) -> bool:
+        return bool(self.options.get("keepCase") or self.learnt.keepCase)
 
-    def fits(self, row: list[str]) -> bool:
-        return len(row) >= self.width and not _hasText(row[self.width :])
+    @property
+    def decimal(self) -> str | None:
+        return self.options.get("decimal") or self.shownDecimal or self.learnt.decimal
 
-    def name(self, given: list[str]) -> None:
-        if len(given) != self.width:
-            raise DTreeError(f"--names: expected {self.width} names, got {len(given)}")
-        self.hasNames = _hasText(map(str, given))
-        names = [_tidy(str(name)) or f"col{number}" for number, name in enumerate(given, 1)]
-        if len(set(names)) < len(names):
-            repeated = _brief(_commonest(names))
-            raise DTreeError(f"{self.file}: two columns are named {repeated}; see --names")
-        for field, name in zip(self.fields, names):
-            field.name = name
+    @property
+    def first(self) -> _Field:
+        return next(iter(self.fields.values()))
 
-    def find(self, column: str | int) -> _Field:
-        names = [field.name for field in self.fields]
+    def find(self, column: str | int) -> str:
+        """Return the name of a column that is given by name or by number."""
+        names = list(self.fields)
         if isinstance(column, str) and column in names:
-            return self.fields[names.index(column)]
-        if str(column) in map(str, range(1, self.width + 1)):
-            return self.fields[int(column) - 1]
-        expected = f"a number from 1 to {self.width} or one of {_brief(names)}"
+            return column
+        if str(column) in map(str, range(1, len(names) + 1)):
+            return names[int(column) - 1]
+        expected = f"a number from 1 to {len(names)} or one of {_brief(names)}"
         raise DTreeError(f"{self.file} has no column {_brief(column)}; expected {expected}")
 
-    def findDecimal(self, fields: list[_Field]) -> None:
-        """Settle the decimal mark: as given, or else as a cell shows, or else as in training."""
-        self.isShown, isList = False, self.separator == "," != self.decimal  # such as "1,5"
-        for mark in "" if self.givenDecimal else "." if isList else ",.":
-            cells = (cell for field in fields for cell in field.known.values() if mark in cell)
-            for numeral, _ in map(_splitUnit, cells):
-                if _number(numeral, mark) is not None and _number(numeral, _OTHER[mark]) is None:
-                    self.decimal, self.isShown = mark, True
-                    return
+    def lineOf(self, field: _Field, cell: str) -> int:
+        return self.lines[field.cells.index(cell)]
 
-
-class _Field:
-    """One column of a sheet."""
-
-    def __init__(self, sheet: _Sheet, cells: Sequence[str]) -> None:
-        self.sheet, self.name, self.role = sheet, "", ""  # 'ignore', 'categorical' or 'numeric'
-        self.fill(cells)
-
-    def fill(self, cells: Sequence[str]) -> None:
-        """Keep the cells as written, and the tidy text of each distinct one that is not missing."""
-        distinct, missing = dict.fromkeys(cells), self.sheet.missing
-        self.cells, pairs = cells, zip(distinct, map(_tidy, distinct))
-        self.known = {cell: text for cell, text in pairs if text not in missing}
-        vars(self).pop("quantities", None)
-
-    @cached_property
-    def quantities(self) -> dict[str, tuple[str, str | None]]:
-        """Each cell's numeral and unit. Among numbers, nan is missing as NaN is."""
-        marks = {mark.lower() for mark in self.sheet.missing}
-        return {c: _splitUnit(text) for c, text in self.known.items() if text.lower() not in marks}
-
-    def lineOf(self, cell: str) -> int:
-        return self.sheet.lines[self.cells.index(cell)]
-
-    def refuse(self, cell: str, problem: str) -> NoReturn:
-        column = f"column {self.sheet.fields.index(self) + 1} ({self.name})"
-        place = f"{self.sheet.file}, line {self.lineOf(cell)}, {column}"
+    def refuse(self, field: _Field, cell: str, problem: str) -> NoReturn:
+        column = f"column {list(self.fields).index(field.name) + 1} ({field.name})"
+        place = f"{self.file}, line {self.lineOf(field, cell)}, {column}"
         raise DTreeError(f"{place}: {_brief(_tidy(cell))} {problem}")
 
-    def note(self, text: str) -> None:
-        self.sheet.notes.append(f"{_text(self.name)}: {text}")
+    def note(self, field: _Field, text: str) -> None:
+        self.notes.append(f"{_text(field.name)}: {text}")
+
+
+def _missingMarks(options: Options, learnt: _Conventions) -> list[str]:
+    return list(map(str, options.get("missing", learnt.missing)))
+
+
+class _Grid(NamedTuple):
+    """The shape of a file's rows, before its header is found."""
+
+    file: str
+    separator: str
+    width: int
+    fullWidth: int  # with any empty columns at the end
+    missing: set[str]
+    isQuoted: bool  # Its last line starts with a quote, as R's row names do.
+
+    def fits(self, row: Cells) -> bool:
+        return len(row) >= self.width and not _hasText(row[self.width :])
+
+
+def _cutSheet(
+    text: _Text,
+    options: Options,
+    learnt: _Conventions,
+    isHeader: HeaderTest,
+    keepsEmptyRows: bool = False,
+) -> _Sheet:
+    separator = options.get("separator") or _findSeparator(text.lines)
+    byLine = dict(_parse(text.lines, separator, text.file))
+    filled = [line for line, row in byLine.items() if _hasText(row)]
+    if not filled:
+        raise DTreeError(f"{text.file} is empty")
+    rows = [byLine[line] for line in filled]
+    width, fullWidth = _measure(rows)
+    missing = {"", *_missingMarks(options, learnt)}
+    isQuoted = text.lines[filled[-1] - 1].startswith('"')
+    grid = _Grid(text.file, separator, width, fullWidth, missing, isQuoted)
+
+    start, top = _findStart(grid, rows[:1000], options.get("header"), isHeader)
+    notes = [f"skipped the title or comments above line {filled[start]}"] if start else []
+    if top:
+        if len(rows[start]) < width:
+            notes.append("the header is one name short, so the first column is R's row names")
+        elif not grid.fits(rows[start]):
+            _refuseWidth(grid, filled[start], rows[start])
+        start += 1
+    lines = filled[start:]
+    if not lines:
+        raise DTreeError(f"{text.file} has a header but no rows (if it is a row: --no-header)")
+    copies = _copiesOf(top, lines, byLine)
+    if copies:
+        notes.append(f"skipped the header where it recurs, first on line {min(copies)}")
+    for line in lines:
+        if len(byLine[line]) != width and not grid.fits(byLine[line]) and line not in copies:
+            _refuseWidth(grid, line, byLine[line])
+    if keepsEmptyRows:
+        above = filled[start - 1] if start else 0
+        lines = [line for line in byLine if above < line <= filled[-1]]
+    lines = [line for line in lines if line not in copies]
+
+    blank = [""] * width
+    body = [row if len(row) >= width else blank for row in map(byLine.__getitem__, lines)]
+    fields = [_makeField("", cells, missing) for cells in islice(zip(*body), width)]
+    forms = dict(learnt.forms)
+    sheet = _Sheet(text.file, options, learnt, separator, top, lines, {}, fullWidth, notes, forms)
+    return _withNames(sheet, fields, options.get("names", top or blank))
+
+
+def _measure(rows: list[Cells]) -> tuple[int, int]:
+    """Return how many columns there are, without and with the empty ones at the end."""
+    rows = [row for row in rows if not row[0].startswith("#")] or rows
+    _, fullWidth = _usualWidth(rows)
+    width = fullWidth
+    while not any(row[width - 1].strip() for row in rows if len(row) == fullWidth):
+        width -= 1
+    return width, fullWidth
+
+
+def _refuseWidth(grid: _Grid, line: int, row: Cells) -> NoReturn:
+    expected = f"{grid.width} cells separated by {grid.separator!r}"
+    raise DTreeError(f"{grid.file}, line {line}: expected {expected}, found {len(row)}")
+
+
+def _withNames(sheet: _Sheet, fields: list[_Field], given: Sequence[object]) -> _Sheet:
+    if len(given) != len(fields):
+        raise DTreeError(f"--names: expected {len(fields)} names, got {len(given)}")
+    names = [_tidy(str(name)) or f"col{number}" for number, name in enumerate(given, 1)]
+    if len(set(names)) < len(names):
+        repeated = _brief(_commonest(names))
+        raise DTreeError(f"{sheet.file}: two columns are named {repeated}; see --names")
+    named = {name: field._replace(name=name) for name, field in zip(names, fields)}
+    return sheet._replace(fields=named, hasNames=_hasText(map(str, given)))
+
+
+def _withRows(sheet: _Sheet, numbers: Sequence[int]) -> _Sheet:
+    """Return the sheet with just these rows, which may repeat."""
+    missing = sheet.missing
+    fields = {}
+    for name, field in sheet.fields.items():
+        fields[name] = _makeField(name, [field.cells[number] for number in numbers], missing)
+    return sheet._replace(fields=fields, lines=[sheet.lines[number] for number in numbers])
+
+
+# ---- Titles and headers ----
 
 
 def _findStart(
-    sheet: _Sheet, rows: list[list[str]], header: bool | None, isHeader: HeaderTest
-) -> tuple[int, bool]:
-    """Return how many rows stand above the table, and whether it starts with a header.
+    grid: _Grid, rows: list[Cells], hasHeader: bool | None, isHeader: HeaderTest
+) -> tuple[int, Cells]:
+    """Return how many rows stand above the table, and its header if it has one."""
 
-    Comments may stand above any table. Titles, which fill at most half a row, need a header.
-    """
+    def isComment(row: Cells) -> bool:  # "# made in May", but not the column "# of rooms"
+        isSplitAtSpace = row[0] == "#" and grid.separator == " "
+        return isSplitAtSpace or (row[0].startswith("#") and not grid.fits(row))
 
-    def isComment(row: list[str]) -> bool:
-        return row[0][:1] == "#" and (not sheet.fits(row) or row[0] + sheet.separator == "# ")
-
-    def isTitle(row: list[str]) -> bool:
-        isSparse = not sheet.fits(row) or 2 * sum(map(_hasText, row)) <= sheet.width
+    def mayBeTitle(row: Cells) -> bool:  # "Weather,,," or "In,,Out,": at most half is filled
+        isSparse = not grid.fits(row) or 2 * sum(map(_hasText, row)) <= grid.width
         return isSparse or isComment(row) or row[0].startswith("# ")
 
-    def guess(start: int) -> bool | None:
-        table = [row[: sheet.width] for row in rows[start:] if sheet.fits(row)]
-        return sheet.fits(rows[start]) and isHeader(table, sheet.missing)
+    def startsHeader(start: int) -> bool | None:
+        table = [row[: grid.width] for row in rows[start:] if grid.fits(row)]
+        return grid.fits(rows[start]) and isHeader(table, grid.missing)
 
-    comments, titles = (len(list(takewhile(each, rows[:-1]))) for each in (isComment, isTitle))
-    if header is False:
-        return comments, False
-    if titles and guess(titles):
-        return titles, True
-    if (start := titles - 1) >= comments and 1 < len(rows[start]) == sheet.width - 1:
-        _nameRowNames(sheet, rows[start], [row[0] for row in rows[titles:]], bool(header))
-        return start, True
-    if start < comments or not sheet.fits(rows[start]) or not _hasText(rows[start][1:]):
-        start = titles  # Otherwise the last title may be a header with names left blank.
-    if header is None and (header := guess(start)) is None:
+    comments = len(list(takewhile(isComment, rows[:-1])))
+    titles = len(list(takewhile(mayBeTitle, rows[:-1])))
+    if hasHeader is False:
+        return _firstRow(grid, rows, comments), []
+    if titles and startsHeader(titles):
+        return titles, rows[titles][: grid.width]
+
+    start = titles
+    if titles > comments:  # The last title may itself be a header that lacks some names.
+        last = rows[titles - 1]
+        if 1 < len(last) == grid.width - 1:
+            _checkRowNames(grid, last, [row[0] for row in rows[titles:]], bool(hasHeader))
+            return titles - 1, ["", *last]
+        if grid.fits(last) and _hasText(last[1:]):
+            start = titles - 1
+    if hasHeader is None:
+        hasHeader = startsHeader(start)
+    if hasHeader is None:
         doubt = f"{_brief(rows[start])} could be names or a row"
-        raise DTreeError(f"{sheet.file}: {doubt}; say --header or --no-header")
-    return (start, True) if header else (comments, False)
+        raise DTreeError(f"{grid.file}: {doubt}; say --header or --no-header")
+    if hasHeader:
+        return start, rows[start][: grid.width]
+    return _firstRow(grid, rows, comments), []
 
 
-def _nameRowNames(sheet: _Sheet, top: list[str], cells: list[str], isAsked: bool) -> None:
+def _firstRow(grid: _Grid, rows: list[Cells], start: int) -> int:
+    """With no header, skip a title such as "my data", but not a row that was cut short."""
+    values = set(map(_tidy, chain(*filter(grid.fits, rows))))
+    for row in rows[start:-1]:
+        words = [text for text in map(_tidy, row) if text]
+        if grid.fits(row) or _shape(words[0]) != "word" or words[0] in values:
+            break
+        start += 1
+    return start
+
+
+def _checkRowNames(grid: _Grid, top: Cells, firstCells: Cells, isAsked: bool) -> None:
     """R writes no name above its row names, which it quotes or counts. Or the class has no name."""
-    areCounted = cells == [str(n) for n in range(1, len(cells) + 1)]
-    if len(set(cells)) < len(cells) or not (isAsked or areCounted or sheet.isQuoted):
+    areCounted = firstCells == [str(n) for n in range(1, len(firstCells) + 1)]
+    areDistinct = len(set(firstCells)) == len(firstCells)
+    if not (areDistinct and (isAsked or areCounted or grid.isQuoted)):
         raise DTreeError(
-            f"{sheet.file}: {_brief(top)} is one name short for {sheet.width} columns; name the "
+            f"{grid.file}: {_brief(top)} is one name short for {grid.width} columns; name the "
             "class too or, if the first column holds R's row names, say --header"
         )
-    top.insert(0, "")
-    sheet.notes.append("the header is one name short, so the first column is R's row names")
 
 
-def _looksLikeHeader(rows: list[list[str]], missing: set[str]) -> bool | None:
-    """A header is unlike the rest: it has a word over measurements, or values that never recur.
+def _looksLikeHeader(rows: list[Cells], missing: set[str]) -> bool | None:
+    """Tell whether the first row is a header, allowing for the copies that joined files have."""
+    first = _loosely(rows[0])
+    copies = [number for number, row in enumerate(rows) if _loosely(row) == first]
+    others = [row for row in rows if _loosely(row) != first]
+    areFew = len(copies) <= len(rows) / 5
+    areApart = all(later - earlier > 1 for earlier, later in zip(copies, copies[1:]))
+    if len(copies) < 2 or not (areFew or areApart) or not _standsAlone(rows[0], rows):
+        return _isUnlikeTheRest(rows, missing)
 
-    Numbers over numbers are names if they are outvoted, or count up as years or pandas' names do.
-    """
-    if (others := _withoutCopies(rows)) is not rows:
-        return _looksLikeHeader(others, missing) and (len(rows[0]) > 2 or None)
-    votes, numerals, isOdd = 0, [], True
-    for first, cells in zip(map(_tidy, rows[0]), zip(*rows)):
-        below = {t: n for c, n in Counter(cells[1:]).items() if (t := _tidy(c)) not in missing}
-        usual = _commonest(map(_shape, list(below)[:20] or [first]))
-        isLong = first.isdigit() and len(first) > 1 + max(map(len, below), default=99)  # 985 over 0
-        if usual == _shape(first) != "word" and not isLong:
-            numerals.append(first)
-        elif first in below or first in missing:
-            votes, isOdd = votes - bool(first), False
-        elif usual != "word" and (_shape(first) == "date" or not first[0].isdigit()):
-            return True
+    # It recurs, and no other row has any of its values. So might a rare kind of row.
+    if not _isUnlikeTheRest([rows[0], *others], missing):
+        return False
+    if any(_shape(_tidy(a)) == "word" != _shape(_tidy(b)) for a, b in zip(rows[0], others[0])):
+        return True  # a word over a number
+    classesVary = len({row[-1] for row in others}) > 1
+    isTheOddOne = areFew or not _standsAlone(others[0], rows)
+    return True if len(first) > 2 and classesVary and isTheOddOne else None
+
+
+def _loosely(row: Cells) -> Cells:
+    return [cell.strip().casefold() for cell in row]
+
+
+def _standsAlone(row: Cells, rows: list[Cells]) -> bool:
+    """Tell whether a row's values are found only in copies of that row."""
+    own = _loosely(row)
+    others = [other for other in map(_loosely, rows) if other != own]
+    return all(cell not in column for cell, column in zip(own, zip(*others)))
+
+
+def _isUnlikeTheRest(rows: list[Cells], missing: set[str]) -> bool | None:
+    """A header has a word over measurements, or values that never recur. Each column votes."""
+    votes = 0
+    numerals = []  # numbers over numbers, which might be either
+    isOddEverywhere = True
+    for top, column in zip(map(_tidy, rows[0]), zip(*rows)):
+        below = Counter(text for text in map(_tidy, column[1:]) if text not in missing)
+        filled = sum(below.values())
+        usual = _commonest(map(_shape, list(below)[:20] or [top]))
+        isLong = top.isdigit() and len(top) > 1 + max(map(len, below), default=99)  # 985 over 0
+        if usual == _shape(top) != "word" and not isLong:
+            numerals.append(top)
+        elif top in below or top in missing:  # "sunny" over "sunny"
+            isOddEverywhere = False
+            if top:
+                votes -= 1
+        elif usual != "word" and (_shape(top) == "date" or not top[0].isdigit()):
+            return True  # "age" over 21, but not "5more" over 2
         else:
-            votes += len(below) < sum(below.values())  # Where nothing recurs, it says nothing.
-            isOdd = isOdd and 1 < len(below) <= sum(below.values()) / 2
+            if len(below) < filled:  # Where nothing recurs, a new value says nothing.
+                votes += 1
+            isOddEverywhere = isOddEverywhere and 1 < len(below) <= filled / 2
+
     whole = [int(cell) for cell in numerals if cell.isdecimal()]
     if votes >= 0 and 1 < len(whole) == len(numerals) and whole == sorted(set(whole)):
         isRun = whole[-1] - whole[0] == len(whole) - 1
-        if whole[0] > 1900 and whole[-1] < 2100:
-            return isRun or votes > len(numerals) or None
-        if isRun and whole[0] == 0:
+        if whole[0] > 1900 and whole[-1] < 2100:  # 2019, 2020, 2021 are names; 2010, 2015 may be
+            return True if isRun or votes > len(numerals) else None
+        if isRun and whole[0] == 0:  # 0, 1, 2, as pandas names columns
             return all(row[-1] != rows[0][-1] for row in rows[1:])
     if votes > len(numerals) or not numerals:
         return votes >= 0
-    return None if votes > 0 and isOdd else False
-
-
-def _withoutCopies(rows: list[list[str]]) -> list[list[str]]:
-    """Drop a few copies of the first row, as in joined files, if no other row has its values."""
-    others = [row for row in rows if row != rows[0]]
-    columns = zip(rows[0], map(set, zip(*others)))
-    areFew = 1 < len(rows) - len(others) <= len(rows) / 5
-    isHeader = areFew and all(first not in cells and len(cells) > 1 for first, cells in columns)
-    return [rows[0], *others] if isHeader else rows
+    return None if votes > 0 and isOddEverywhere else False
 
 
 def _shape(cell: str) -> str:
-    return "date" if _DATE.fullmatch(cell) else "word" if _splitUnit(cell)[1] is None else "number"
+    if _DATE.fullmatch(cell):
+        return "date"
+    _, unit = _splitUnit(cell)
+    return "word" if unit is None else "number"
 
 
-def _refuseOddRows(sheet: _Sheet, isHeaderGuessed: bool) -> None:
+def _copiesOf(top: Cells, lines: list[int], byLine: dict[int, Cells]) -> set[int]:
+    """Return the lines on which joined files repeat the header, however they write it."""
+    names = list(filter(None, _loosely(top)))
+    if "word" not in map(_shape, names):
+        return set()
+    starts = ("", names[0])  # a quick first look; the column of row names has no name
+    alike = [line for line in lines if byLine[line][0].strip().casefold() in starts]
+    copies = {line for line in alike if list(filter(None, _loosely(byLine[line]))) == names}
+    if not copies:
+        return copies
+    copy = byLine[min(copies)]
+    columns = zip(*[byLine[line] for line in lines if line not in copies])
+    isRow = all(cell in column for cell, column in zip(copy, columns))  # "a,b" under "A,B"
+    return set() if isRow else copies
+
+
+# ---- Rows that are not data ----
+
+_TOTAL = re.compile(r"(?i) *((grand |sub-? ?)?totals?|合计|总计|小计)\W*$")
+
+
+def _withoutRemarks(sheet: _Sheet, target: str) -> _Sheet:
+    """Drop the titles, footers and totals that have no class. Other rows with none are data."""
+    classes = sheet.fields[target]
+    labelled = [number for number, cell in enumerate(classes.cells) if cell in classes.texts]
+    if not labelled or len(labelled) == len(sheet.lines):
+        return sheet
+    fields = list(sheet.fields.values())
+    first = next(field for field in fields if field.texts)
+    usual = {first.cells[number] for number in labelled}.intersection(first.texts)
+    holdsWords = any(_shape(first.texts[cell]) == "word" for cell in usual)
+
+    def isRemark(number: int) -> bool:
+        cell = first.cells[number]
+        if cell in usual or first.units.get(cell, "") is not None or _shape(_tidy(cell)) == "date":
+            return False
+        isAtAnEnd = not labelled[0] < number < labelled[-1]
+        if _TOTAL.match(cell) or (isAtAnEnd and not holdsWords):  # "Mean" under numbers
+            return True
+        # "Source: our survey,," or "End of report,,". But "New York," may just lack its class.
+        isAlone = not _hasText(field.cells[number] for field in fields if field is not first)
+        return isAlone and bool(re.search(r"[:：]" if len(fields) < 3 else r"[:：]|\S \S", cell))
+
+    kept = [number for number in range(len(sheet.lines)) if not isRemark(number)]
+    remarks = len(sheet.lines) - len(kept)
+    if not remarks:
+        return sheet
+    sheet.notes.append(f"skipped {_plural(remarks, 'line')} of remarks or totals with no class")
+    return _withRows(sheet, kept)
+
+
+def _withoutUnlabelled(sheet: _Sheet, target: str, form: _Form) -> _Sheet:
+    field = sheet.fields[target]
+    known = _numbers(sheet, field, form.unit) if form.kind == "numbers" else field.texts
+    if not known:
+        raise DTreeError(f"{sheet.file}: no row has a value for {target}, the class")
+    kept = [number for number, cell in enumerate(field.cells) if cell in known]
+    dropped = len(field.cells) - len(kept)
+    if not dropped:
+        return sheet
+    gaps = {_tidy(cell) for cell in field.cells if cell not in known}
+    marks = sorted(map(_item, gaps - {""}))
+    how = f", taking {_some(marks)} as missing (--missing)" if marks else ""
+    sheet.notes.append(f"left out {_plural(dropped, 'row')} with no class{how}")
+    return _withRows(sheet, kept)
+
+
+def _refuseOddRows(sheet: _Sheet, roles: _Roles) -> None:
     """Refuse rows that would pass for data: Python's lists, totals, or a second header."""
-    field, columns = sheet.fields[0], [field.cells for field in sheet.fields]
+    field = sheet.first
+    columns = [each.cells for each in sheet.fields.values()]
     first, last = field.cells[0], field.cells[-1]
     if re.fullmatch(r" *\[[^]]*", first) and "]" in columns[-1][0]:
-        field.refuse(first, "starts a Python list; remove the brackets and single quotes")
-    if field.role == "categorical" or len(sheet.lines) < 3:
+        sheet.refuse(field, first, "starts a Python list; remove the brackets and single quotes")
+    if roles.kinds.get(field.name) == "categorical" or len(sheet.lines) < 3:
         return
-    if re.match(r"(?i) *((grand )?totals?|合计|总计)\W*$", last) and field.cells.count(last) == 1:
-        field.refuse(last, "starts a row of totals; delete it, or see --categorical")
-    areUnlike = (3 * len(set(c)) <= len(c) and c.count(c[0]) == 1 for c in columns)
-    if isHeaderGuessed and sheet.top and all(areUnlike):
-        field.refuse(first, "starts a second header; delete one, or keep this row by --header")
+    if _TOTAL.match(last) and field.cells.count(last) == 1:
+        sheet.refuse(field, last, "starts a row of totals; delete it, or see --categorical")
+    isOddInEach = (3 * len(set(c)) <= len(c) and c.count(c[0]) == 1 for c in columns)
+    if sheet.top and "header" not in sheet.options and all(isOddInEach):
+        problem = "starts a second header; delete one, or keep this row by --header"
+        sheet.refuse(field, first, problem)
 
 
-def _dropUnlabelled(sheet: _Sheet, last: _Field) -> None:
-    known = last.known if (unit := _unitOf(last)) is None else _numbersIn(last, unit)
-    if not known:
-        raise DTreeError(f"{sheet.file}: no row has a value for {last.name}, the class")
-    if not all(keep := [cell in known for cell in last.cells]):
-        marks = sorted(map(_item, set(map(_tidy, set(last.cells).difference(known))) - {""}))
-        how = f", taking {_some(marks)} as missing (--missing)" if marks else ""
-        sheet.notes.append(f"left out {_plural(keep.count(False), 'row')} with no class{how}")
-        sheet.lines = list(compress(sheet.lines, keep))
-        for field in sheet.fields:
-            field.fill(list(compress(field.cells, keep)))
+def _writtenOut(sheet: _Sheet, name: str) -> _Sheet:
+    """Return the sheet with each row as many times as a column says."""
+    field = sheet.fields[name]
+    counts = _readColumn(sheet, field, _Form("numbers"))
+    for cell, count in zip(field.cells, counts):
+        if count is None or count < 0 or count % 1:
+            sheet.refuse(field, cell, "is not a count of rows; for shares, see --weights")
+    if not 0 < sum(counts) <= _MAX_LINES:
+        total = f"{name} counts {_text(sum(counts))} rows"
+        raise DTreeError(f"{sheet.file}: {total}; expected 1 to the limit of {_MAX_LINES:,}")
+    sheet.notes.append(f"each line stands for as many rows as {_item(name)} says")
+    runs = map(repeat, range(len(counts)), map(int, counts))
+    return _withRows(sheet, list(chain.from_iterable(runs)))
 
 
-def _noteMissing(sheet: _Sheet, features: list[_Field], columns: list[Row]) -> None:
+def _noteMissing(sheet: _Sheet, columns: dict[str, Row]) -> None:
     places = defaultdict(list)
-    for field, values in zip(features, columns):
-        gaps = compress(field.cells, map(is_, values, repeat(None)))
+    for name, values in columns.items():
+        gaps = compress(sheet.fields[name].cells, map(is_, values, repeat(None)))
         for mark in dict.fromkeys(map(_tidy, gaps)):
-            places[mark].append(_item(field.name))
+            places[mark].append(_item(name))
     for mark, names in places.items():
         what = f"{_item(mark)} as missing (--missing)" if mark else "empty cells as missing"
         sheet.notes.append(f"took {what} in {_some(names)}")
@@ -5249,93 +5507,223 @@ def _noteMissing(sheet: _Sheet, features: list[_Field], columns: list[Row]) -> N
 
 # ---- Identifiers, which would win every split ----
 
-_ID_NAME = re.compile(
+_ID_NAME = re.compile(  # customer_id, OrderId, S.No, 编号; but not humid or PAID
     r"(?i:(.*[\W_])?([prstu]?id|uuid)|id[\W_].*|(s\.? ?)?no\.?|index|name|#|unnamed: 0)"
     r"|.*[^A-Z]I[dD]|.*(编号|序号|学号|姓名)|样本"
 )
 
 
+def _labellingColumns(sheet: _Sheet, roles: _Roles) -> list[str]:
+    """Return the columns that only number or name the file's lines."""
+    names = []
+    for field in map(sheet.fields.__getitem__, roles.features):
+        isFirst = field is sheet.first
+        isIndex = isFirst and sheet.top[:1] == [""]  # as pandas and R write one
+        if (isFirst and _isRowNumber(sheet)) or _isNamedIdentifier(field, isIndex):
+            names.append(field.name)
+    return names
+
+
 def _isRowNumber(sheet: _Sheet) -> bool:
-    """Tell whether the first column counts the rows: from 1 or, if it has no name, from 0."""
-    cells = sheet.fields[0].cells
-    start = 0 if _tidy(cells[0]) == "0" and not sheet.hasNames else 1
-    pairs = enumerate(map(_tidy, cells), start)
-    return len(cells) >= 5 and all(re.sub(r"^0+\B|[.,]0*$", "", c) == str(n) for n, c in pairs)
+    """Tell whether the first column counts the rows: from 1 or, if it has no name, from 0.
+
+    Some rows may have been deleted, as in 1, 2, 4, 5, 6. But 1, 2, 4, 8, 16 is a measurement.
+    """
+    numbers: list[int] = []
+    for cell in sheet.first.cells:
+        found = re.fullmatch(r"(\d{1,15})([.,]0*)?", _tidy(cell))  # 7, 007 or 7.0
+        if not found or (numbers and int(found[1]) <= numbers[-1]):
+            return False
+        numbers.append(int(found[1]))
+    steps = list(map(sub, numbers[1:], numbers))
+    starts = [1] if sheet.hasNames else [0, 1]
+    return len(numbers) >= 5 and numbers[0] in starts and 2 * steps.count(1) > len(steps)
 
 
-def _chooseFeatures(sheet: _Sheet, last: _Field, isNumbered: bool) -> list[_Field]:
-    named = zip(sheet.fields, map(_hasText, sheet.top or repeat("")))
-    fields = [field for field, isNamed in named if isNamed or _hasText(field.cells)]
-    fields = [field for field in fields if field is not last and field.role != "ignore"]
-    counter = sheet.fields[0] if isNumbered else None
-    ids = [f for f in fields if not f.role and (f is counter or _isIdentifier(f))]
-    if ids == fields:  # Something must be left to learn from, and a count is better than names.
-        ids = ids[1:] if counter in ids else []
-    if names := _some([_item(field.name) for field in ids]):
-        sheet.notes.append(f"left out as identifiers: {names} (--numeric, --categorical)")
-    return [field for field in fields if field not in ids]
-
-
-def _isIdentifier(field: _Field) -> bool:
-    """Tell a value for each row under a name like ID, or text that is mostly different."""
-    sheet, values = field.sheet, len(field.known)
-    rows = sum(map(field.known.__contains__, field.cells))
-    isIndex = field is sheet.fields[0] and sheet.top[:1] == [""]  # as pandas and R write one
-    isNamed = values == rows > 1 and bool(isIndex or _ID_NAME.fullmatch(field.name[-100:]))
-    isVaried = values == rows >= 10 or (rows >= 30 and values > rows / 2)
-    if not (isNamed or isVaried) or _areDates(field):
+def _isNamedIdentifier(field: _Field, isIndex: bool = False) -> bool:
+    """Tell a word or whole number for each row, under a name like ID. NO over 12.5 is a gas."""
+    if not (isIndex or _ID_NAME.fullmatch(field.name[-100:])):
         return False
-    unit = _unitOf(field)
-    return unit is None or (isNamed and _areWhole(_numbersIn(field, unit).values()))
+    if not 1 < len(field.texts) == _filledCells(field):
+        return False
+    form = _guessForm(field)
+    return form.kind == "words" or (form.kind == "numbers" and not _hasFractions(field))
 
 
-# ---- From cells to values ----
+def _isMostlyDifferent(field: _Field) -> bool:
+    """Tell free text or names: all different from 10 rows up, or over half from 30."""
+    values = len(field.texts)
+    rows = _filledCells(field)
+    return values == rows >= 10 or (rows >= 30 and values > rows / 2)
 
 
-def _readField(field: _Field) -> Row:
-    if field.role != "categorical" and _areDates(field):
-        return _readDates(field)
-    if (unit := _unitOf(field)) is None:
-        return _readText(field)
-    if unit:
-        field.sheet.forms[field.name] = unit
-        field.note(f"dropped the unit {_text(unit)} (--categorical keeps it)")
-    return _readNumbers(field, unit)
+def _filledCells(field: _Field) -> int:
+    return sum(map(field.texts.__contains__, field.cells))
 
 
-def _readClasses(field: _Field, regression: bool | None) -> Row:
+def _hasFractions(field: _Field) -> bool:
+    """Tell whether some number is not whole, under either decimal mark that it may have."""
+    return any(
+        re.search(r"[.,]\d*[1-9]", numeral) and not _GROUPED.fullmatch(numeral.removesuffix(".0"))
+        for numeral in field.numerals.values()
+    )
+
+
+def _chooseFeatures(sheet: _Sheet, roles: _Roles, labelling: list[str]) -> dict[str, _Form]:
+    """Return the form of each column that is neither an identifier nor nameless and empty."""
+    headings = dict(zip(sheet.fields, sheet.top))
+    forms = {}
+    identifiers = []
+    for field in map(sheet.fields.__getitem__, roles.features):
+        if headings.get(field.name, "").strip() or _hasText(field.cells):
+            forms[field.name] = form = _guessForm(field, roles.kinds.get(field.name))
+            isFreeText = form.kind == "words" and _isMostlyDifferent(field)
+            if field.name not in roles.kept and (field.name in labelling or isFreeText):
+                identifiers.append(field.name)
+    if len(identifiers) == len(forms):  # Something must be left, and a count is better than names.
+        isNumbered = sheet.first.name in identifiers and _isRowNumber(sheet)
+        identifiers = identifiers[1:] if isNumbered else []
+    if identifiers:
+        names = _some(list(map(_item, identifiers)))
+        sheet.notes.append(f"left out as identifiers: {names} (--numeric, --categorical)")
+    return {name: form for name, form in forms.items() if name not in identifiers}
+
+
+def _whyNotCategories(name: str, cells: list[str | None]) -> str:
+    """Say what the reader would take a frame's column of text for, if not for categories."""
+    field = _makeField(name, [cell or "" for cell in cells], {"", *_Conventions().missing})
+    form = _guessForm(field)
+    if form.kind == "numbers" and (len(field.texts) > 20 or _hasFractions(field)):
+        return "holds numbers as text (see pandas.to_numeric)"
+    if len(cells) < 30 or not (_isNamedIdentifier(field) or _isMostlyDifferent(field)):
+        return ""
+    if form.kind == "dates":
+        return "holds dates as text (see pandas.to_datetime)"
+    return "looks like an identifier" if form.kind == "words" else ""
+
+
+# ---- The form of a column ----
+
+
+class _Form(NamedTuple):
+    kind: str  # 'words', 'dates' or 'numbers'
+    unit: str = ""
+    words: Iterable[Cell] = ()  # those that training saw, whose spelling a later file must follow
+
+
+def _guessForm(field: _Field, asked: str | None = None) -> _Form:
+    """Return what most of a column's cells are. _readColumn refuses the few that are not."""
+    if asked == "categorical":
+        return _Form("words")
+    texts = field.texts.values()
+    if any(map(_DATE.fullmatch, islice(texts, 20))):
+        others = [text for text in texts if not _DATE.fullmatch(text)]
+        if _areFew(len(others), len(texts)):
+            return _Form("dates")
+    tally = Counter(field.units.values())
+    units = [unit for unit in tally if unit is not None]
+    form = _Form("numbers", max(units, key=tally.__getitem__, default=""))
+    if asked == "numeric":
+        return form
+    if len(tally) > 1 and _areOddCellsSlips(field, form.unit):
+        return form
+    if len(tally) == len(units) == 1 and not _paddedCode(field):
+        return form
+    return _Form("words")
+
+
+def _paddedCode(field: _Field) -> str | None:
+    """Return a cell such as 007, if all are whole numbers. Two digits, as in 07, may be an hour."""
+    numerals = field.numerals.values()
+    if len(set(field.units.values())) != 1 or not all(map(str.isdigit, numerals)):
+        return None
+    return next((numeral for numeral in numerals if len(numeral) > 2 and numeral[0] == "0"), None)
+
+
+def _areOddCellsSlips(field: _Field, unit: str) -> bool:
+    """Tell numbers with a few odd cells, to be refused, from a scale like 2, 3, 4, 5more."""
+    odd = [field.texts[cell] for cell, each in field.units.items() if each != unit]
+    numerals = [field.numerals[cell] for cell, each in field.units.items() if each == unit]
+    if _isNumeral("0" + unit) and all(map(_isNumeral, odd)):
+        return True  # $5 beside €5, or beside 5
+    if not _areFew(len(odd), len(field.units)):
+        return False
+    if re.fullmatch(r"(?i)#.*|null|[-.]+", odd[0]):
+        return True  # a gap, as a spreadsheet or a database writes one
+    if unit.isalpha() and any(re.search(r"\d", cell) and not _isNumeral(cell) for cell in odd):
+        return False  # 1 year, 2 years, 10+ years
+    rows = len(field.cells)
+    isLone = not unit and rows >= 20 and sum(map(field.cells.count, odd[:2])) == 1  # an O among 0s
+    areMany = len(numerals) > min(5, rows / 2) and max(map(len, numerals)) > 1  # 40 to 80, "heavy"
+    hasFractions = not all(numeral.lstrip("+-").isdigit() for numeral in numerals)
+    return isLone or areMany or hasFractions
+
+
+def _areFew(odd: int, cells: int) -> bool:
+    return odd <= max(2, cells / 10) and 2 * odd < cells
+
+
+def _classForm(sheet: _Sheet, roles: _Roles) -> _Form:
     """A class keeps its spelling, as in '5G' or '01', unless its numbers make a regression."""
-    unit, isPadded = _unitOf(field), any(re.fullmatch(r"0\d", t) for t in field.known.values())
-    if unit is not None and (unit or isPadded) and not field.role:
-        if regression is None:
-            numbers = [x for x in map(_numbersIn(field, unit).get, field.cells) if x is not None]
-            with _errorsFrom(field.sheet.file):
-                regression = _areMeasurements(numbers)
-        unit = unit if regression else None
-    return _readText(field) if unit is None else _readField(field)
+    field = sheet.fields[roles.target]
+    form = _guessForm(field, roles.kinds.get(field.name))
+    if form.kind != "numbers":
+        return _Form("words")
+    isPadded = any(re.fullmatch(r"0\d", text) for text in field.texts.values())
+    if field.name in roles.kinds or not (form.unit or isPadded):
+        return form
+    regression = sheet.options.get("regression")
+    if regression is None:
+        numbers = map(_numbers(sheet, field, form.unit).get, field.cells)
+        with _errorsFrom(sheet.file):
+            regression = _areMeasurements([number for number in numbers if number is not None])
+    return form if regression else _Form("words")
 
 
-def _readText(field: _Field, trained: Iterable[Cell] = ()) -> Row:
-    """Return a column of categories, each spelt as it was first seen, here or in training."""
+def _readGuessed(sheet: _Sheet, field: _Field, form: _Form) -> Row:
+    """Read a training file's column, and say what its form leaves out."""
+    if form.unit:
+        sheet.forms[field.name] = form.unit
+        sheet.note(field, f"dropped the unit {_text(form.unit)} (--categorical keeps it)")
+    code = _paddedCode(field) if form.kind == "words" else None
+    if code and field.name not in map(sheet.find, sheet.options.get("categorical", ())):
+        sheet.note(field, f"kept codes such as {code} as categories (--numeric)")
+    return _readColumn(sheet, field, form)
+
+
+def _readColumn(sheet: _Sheet, field: _Field, form: _Form) -> Row:
+    values: Mapping[str, Cell]
+    if form.kind == "dates":
+        values = _readDates(sheet, field)
+    elif form.kind == "numbers":
+        values = _readNumbers(sheet, field, form.unit)
+    else:
+        values = _readWords(sheet, field, form.words)
+    return list(map(values.get, field.cells))
+
+
+def _readWords(sheet: _Sheet, field: _Field, trained: Iterable[Cell]) -> dict[str, Cell]:
+    """Return each cell's category, spelt as it was first seen, here or in training."""
     values = {_tidy(str(value)): value for value in trained}
-    firsts, merged = {_spelling(text): text for text in values}, []
-    for cell, text in field.known.items():
+    firsts = {_spelling(text): text for text in values}
+    keepCase = sheet.keepCase
+    merged = []
+    for cell, text in field.texts.items():
         first = firsts.setdefault(_spelling(text), text)
         isTruth = type(values.get(first)) is bool  # Excel writes TRUE, and pandas True.
-        if text in values or first == text or (field.sheet.keepCase and not isTruth):
+        if text in values or first == text or (keepCase and not isTruth):
             values.setdefault(text, text)
         elif first in _otherCases(text):
             values[text] = values[first]
             merged.append(f"{_item(text)} as {_item(first)}")
         else:
-            twins = [c for c, t in field.known.items() if t == first]
-            twin = f"on line {field.lineOf(twins[0])}" if twins else "in training"
-            field.refuse(
-                cell, f"may be a slip for {_brief(first)} {twin}; --keep-case if it is not"
-            )
+            twins = [other for other, its in field.texts.items() if its == first]
+            where = f"on line {sheet.lineOf(field, twins[0])}" if twins else "in training"
+            problem = f"may be a slip for {_brief(first)} {where}; --keep-case if it is not"
+            sheet.refuse(field, cell, problem)
     if merged:
-        field.note(f"read {_some(merged, 5)} (--keep-case)")
-    return list(map({cell: values[text] for cell, text in field.known.items()}.get, field.cells))
+        sheet.note(field, f"read {_some(merged, 5)} (--keep-case)")
+    return {cell: values[text] for cell, text in field.texts.items()}
 
 
 # ---- Numbers and their units ----
@@ -5349,13 +5737,13 @@ _QUANTITY = re.compile(
 )
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,234,567.8
 _OTHER = {".": ",", ",": "."}
+_EXACT = 2**53  # Beyond this, a float cannot hold every whole number.
 
 
 def _splitUnit(cell: str) -> tuple[str, str | None]:
     """Return a cell's numeral and its unit, which is '' for a bare number and None for a word."""
-    if cell.replace(".", "", 1).isdecimal():
-        return cell, ""
-    if not (found := _QUANTITY.fullmatch(cell if cell.isascii() else cell.translate(_NARROW))):
+    found = _QUANTITY.fullmatch(cell if cell.isascii() else cell.translate(_NARROW))
+    if not found:
         return "", None
     sign, currency, minus, digits, unit = found.groups("")
     return sign + minus + digits, currency + unit
@@ -5363,269 +5751,393 @@ def _splitUnit(cell: str) -> tuple[str, str | None]:
 
 def _isNumeral(cell: str) -> bool:
     """Tell whether a cell is a number with no letters for a unit."""
-    unit = _splitUnit(cell)[1]
+    _, unit = _splitUnit(cell)
     return unit is not None and not any(map(str.isalpha, unit))
 
 
 def _number(numeral: str, mark: str) -> float | None:
-    """Return a numeral's finite value under a decimal mark, or None. Whole ones are exact ints."""
+    """Return a numeral's finite value under a decimal mark, or None. A huge integer stays exact."""
     if mark == ",":
         numeral = numeral.translate({ord("."): ",", ord(","): "."})
     if "," in numeral and _GROUPED.fullmatch(numeral):
         numeral = numeral.replace(",", "")
     try:
-        x = float(numeral)
+        number = float(numeral)
     except ValueError:
         return None
-    if not abs(x) < 2**53:  # too many digits for a float
-        return None if not isfinite(x) else int(Decimal(numeral)) if numeral[1:].isdigit() else x
-    return int(x) if x.is_integer() else x
-
-
-def _unitOf(field: _Field) -> str | None:
-    """Return the unit of a column of numbers ('' for none), or None for one of categories."""
-    if field.role == "categorical":
+    if abs(number) < _EXACT:
+        return number
+    if not isfinite(number):
         return None
-    units = Counter(map(itemgetter(1), field.quantities.values()))
-    unit = max([each for each in units if each is not None], key=units.__getitem__, default=None)
-    if field.role == "numeric":
-        return unit or ""
-    numerals = [numeral for numeral, each in field.quantities.values() if each == unit]
-    if unit is None or len(units) > 1:
-        return unit if unit is not None and _hasSlips(field, unit, numerals) else None
-    areCodes = all(map(str.isdigit, numerals)) and any(n[2:] and n[0] == "0" for n in numerals)
-    return None if areCodes else unit  # such as 007
+    return int(Decimal(numeral)) if numeral[1:].isdigit() else number
 
 
-def _hasSlips(field: _Field, unit: str, numerals: list[str]) -> bool:
-    """Tell numbers with a few odd cells, to be refused, from a scale like 2, 3, 4, 5more."""
-    odd = [field.known[cell] for cell, (_, each) in field.quantities.items() if each != unit]
-    if _isNumeral("0" + unit) and all(map(_isNumeral, odd)):
-        return True  # $5 beside €5, or beside 5
-    if not _areFew(len(odd), len(field.quantities)):
-        return False
-    if re.fullmatch(r"(?i)#.*|null|[-.]+", odd[0]):
-        return True  # a gap, as a spreadsheet or a database writes one
-    if unit.isalpha() and any(re.search(r"\d", cell) and not _isNumeral(cell) for cell in odd):
-        return False  # 1 year, 2 years, 10+ years
-    isLone = not unit and len(field.cells) >= 20 and sum(map(field.cells.count, odd[:2])) == 1
-    areMany = len(numerals) > min(5, len(field.cells) / 2) and max(map(len, numerals)) > 1
-    return isLone or areMany or not all(numeral.lstrip("+-").isdigit() for numeral in numerals)
+def _withDecimal(sheet: _Sheet, names: Iterable[str]) -> _Sheet:
+    """Note the decimal mark if some cell, such as 1,25 or 0.125, can be read in only one way."""
+    if "decimal" in sheet.options:
+        return sheet
+    mayBeLists = sheet.separator == "," and sheet.learnt.decimal != ","  # as "1,5" may be there
+    columns = [sheet.fields[name].numerals.values() for name in names]
+    for mark in "." if mayBeLists else ",.":
+        for numeral in chain(*columns):
+            isRead = mark in numeral and _number(numeral, mark) is not None
+            if isRead and _number(numeral, _OTHER[mark]) is None:
+                return sheet._replace(shownDecimal=mark)
+    return sheet
 
 
-def _areFew(odd: int, cells: int) -> bool:
-    return odd <= max(2, cells / 10) and 2 * odd < cells
+def _assumedDecimal(
+    sheet: _Sheet, forms: dict[str, _Form], target: str, classes: Row
+) -> str | None:
+    """Return the point if some number was read with it, though no cell proved it."""
+    names = [name for name, form in forms.items() if form.kind == "numbers"]
+    if not _NUMBERS.isdisjoint(map(type, classes)):
+        names.append(target)
+    numerals = ("".join(sheet.fields[name].numerals.values()) for name in names)
+    return "." if any("." in text or "," in text for text in numerals) else None
 
 
-def _numbersIn(field: _Field, unit: str) -> dict[str, float | None]:
+def _numbers(sheet: _Sheet, field: _Field, unit: str) -> dict[str, Any]:
     """Return each cell's number, or None if it holds none. A missing mark -9 also covers -9.0."""
-    sheet, cells = field.sheet, field.quantities.items()
-    units = {unit, ""} if field.name in sheet.before.forms else {unit}  # A learnt one may go.
-    mark, gaps = sheet.decimal or ".", {_number(gap, ".") for gap in sheet.marks} - {None}
-    numbers = {cell: _number(n, mark) if each in units else None for cell, (n, each) in cells}
-    return {cell: x for cell, x in numbers.items() if x not in gaps} if gaps else numbers
+    units = {unit, ""} if field.name in sheet.learnt.forms else {unit}  # A learnt one may go.
+    mark = sheet.decimal or "."
+    numbers: dict[str, Any] = {}
+    for cell, numeral in field.numerals.items():
+        numbers[cell] = _number(numeral, mark) if field.units[cell] in units else None
+    gaps = {_number(gap, ".") for gap in sheet.marks} - {None}
+    if gaps:
+        return {cell: number for cell, number in numbers.items() if number not in gaps}
+    return numbers
 
 
-def _readNumbers(field: _Field, unit: str) -> Row:
-    values: dict[str, Any] = _numbersIn(field, unit)
-    for cell in (cell for cell, number in values.items() if number is None):
+def _readNumbers(sheet: _Sheet, field: _Field, unit: str) -> dict[str, Cell]:
+    """Return each cell's number: all as ints if all are whole, since a mixture sorts slowly."""
+    numbers = _numbers(sheet, field, unit)
+    if None in numbers.values():
+        cell = next(cell for cell, number in numbers.items() if number is None)
         what = f"in {unit} like the rest" if unit else "a finite number"
-        field.refuse(cell, f"is not {what}; correct it, or see --missing, --decimal, --categorical")
-    _checkThousands(field, values, unit)
-    if float in map(type, values.values()):  # Floats alone sort faster than a mixture.
-        values = {cell: float(x) if abs(x) < 2**53 else x for cell, x in values.items()}
-    return list(map(values.get, field.cells))
+        wayOut = "correct it, or see --missing, --decimal, --categorical"
+        sheet.refuse(field, cell, f"is not {what}; {wayOut}")
+    _checkThousands(sheet, field, numbers, unit)
+    if unit == "%" and not any(field.units.values()):
+        _checkPercentages(sheet, field, numbers)
+    if all(type(x) is int or (x.is_integer() and abs(x) < _EXACT) for x in numbers.values()):
+        return dict(zip(numbers, map(int, numbers.values())))
+    return numbers
 
 
-def _checkThousands(field: _Field, values: dict[str, float], unit: str) -> None:
+def _checkPercentages(sheet: _Sheet, field: _Field, numbers: dict[str, float]) -> None:
+    """Refuse a bare 0.805 where training had 80.5%: a spreadsheet drops the sign in that way."""
+    if any(numbers.values()) and all(abs(number) <= 1 for number in numbers.values()):
+        cell = next(cell for cell, number in numbers.items() if number)
+        either = f"{_short(100 * numbers[cell])}% or {_short(numbers[cell])}%"
+        sheet.refuse(field, cell, f"could be {either}; write the % sign, as in training")
+
+
+def _checkThousands(sheet: _Sheet, field: _Field, numbers: dict[str, float], unit: str) -> None:
     """Refuse 1,200 or 1.200 unless something tells whether it is twelve hundred."""
-    sheet, text = field.sheet, " ".join(values)
-    mark, isEuropean = sheet.decimal or ".", sheet.separator == ";"
+    text = " ".join(numbers)
+    mark = sheet.decimal or "."
+    isEuropean = sheet.separator == ";"
     isMoney = unit != "" and unit in _CURRENCIES  # which seldom has three decimals
-    if (doubtful := _OTHER[mark]) in text:
-        isLearnt = sheet.before.decimal == mark and (mark == "," or not isEuropean)
-        isShown = re.search(r"[.,]\d+[.,]", text) or (sheet.isShown and mark not in text)
-        isClear = bool(sheet.givenDecimal or isLearnt or isShown or (isMoney and not isEuropean))
-    elif (doubtful := mark) in text and not sheet.decimal:
-        isClear = sheet.separator == "," or not (
-            isEuropean or isMoney or text.count(mark) < len(values)
-        )
+    if _OTHER[mark] in text:  # 1,200 is read as thousands
+        doubtful = _OTHER[mark]
+        isLearnt = sheet.learnt.decimal == mark and (mark == "," or not isEuropean)
+        hasTwoMarks = bool(re.search(r"[.,]\d+[.,]", text))  # 1,200.5
+        isShownElsewhere = sheet.shownDecimal is not None and mark not in text
+        isProved = "decimal" in sheet.options or isLearnt or hasTwoMarks or isShownElsewhere
+        isClear = isProved or (isMoney and not isEuropean)
+    elif mark in text and not sheet.decimal:  # 1.200 is read as a fraction
+        doubtful = mark
+        someLackIt = text.count(mark) < len(numbers)  # 1.200 beside 950
+        isClear = sheet.separator == "," or not (isEuropean or isMoney or someLackIt)
     else:
         return
-    cell, sheet.assumed = next(cell for cell in values if doubtful in cell), mark
+    cell = next(cell for cell in numbers if doubtful in cell)
     if not isClear:
-        field.refuse(cell, "could be thousands or a fraction; see --decimal")
+        sheet.refuse(field, cell, "could be thousands or a fraction; see --decimal")
     if doubtful != mark:
-        field.note(f"read {_text(_tidy(cell))} as {_text(values[cell])} (--decimal)")
+        sheet.note(field, f"read {_text(_tidy(cell))} as {_text(numbers[cell])} (--decimal)")
 
 
 # ---- Dates ----
 
-_DATE_FLAGS = "--missing, --dates, --categorical"
 _SHORT_YEARS = {str(year)[2:]: year for year in range(1969, 2040)}  # 55 could be either century.
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
 _DATE = re.compile(
     rf"""(?ix)
-    ( \d{{4}} [-/.年] \d\d? [-/.月] \d\d? 日?
+    (?P<day> \d{{4}} [-/.年] \d\d? [-/.月] \d\d? 日?
     | (?:19|20)\d\d (?: [-/] (?:0[1-9]|1[0-2]) | 年 \d\d? 月 )
     | (?: (?:0[1-9]|1[0-2]) / | {_MONTH} [ -] ) (?:19|20)\d\d
     | \d\d? [ -] {_MONTH} [ -] \d\d (?:\d\d)? | {_MONTH} [ ] \d\d? ,? [ ] \d{{4}}
-    | ( \d\d? [-/.] \d\d? [-/.] \d{{4}} | \d\d? [-/] \d\d? [-/] \d\d | \d\d \. \d\d \. \d\d ) )
+    | (?P<anyOrder> \d\d? [-/.] \d\d? [-/.] \d{{4}} | \d\d? [-/] \d\d? [-/] \d\d
+                  | \d\d \. \d\d \. \d\d ) )
     (?: (?:T|,?[ ]+) (\d\d?) : (\d\d) (?: : (\d\d) (?: [.,] (\d+) )? )?
         [ ]? ([AP]M)? [ ]? (Z | UTC | [+-] \d\d (?: :? \d\d )? )? )?"""
-)  # Its groups are the day, that again if its order is open, and then the parts of the time.
+)
 
 
-def _areDates(field: _Field) -> bool:
-    cells = field.known.values()
-    if not any(map(_DATE.fullmatch, islice(cells, 20))):
-        return False
-    return _areFew(sum(not _DATE.fullmatch(cell) for cell in cells), len(cells))
-
-
-def _readDates(field: _Field) -> Row:
-    """Return a column of dates, in the one order of day, month and year that fits them all."""
-    sheet, found = field.sheet, list(map(_DATE.fullmatch, field.known.values()))
-    given, isOpen = sheet.dates or sheet.forms.get(field.name), any(f and f[2] for f in found)
-    orders = [given] if given else _DATE_ORDERS if isOpen else ["ymd"]
-    readings = {order: [each and _date(each, order) for each in found] for order in orders}
-    order = min(readings, key=lambda order: readings[order].count(None))
-    fitting = [each for each in readings if None not in readings[each]]
-    for i, cell in enumerate(field.known):
-        if not readings[order][i]:
-            field.refuse(
-                cell, f"is not a date like the rest, or needs its century; see {_DATE_FLAGS}"
-            )
-        if any(readings[each][i] != readings[order][i] for each in fitting):
-            field.refuse(cell, f"has more than one reading; say --dates {' or '.join(fitting)}")
+def _readDates(sheet: _Sheet, field: _Field) -> dict[str, Cell]:
+    """Return each cell's date, in the one order of day, month and year that fits them all."""
+    matches = list(map(_DATE.fullmatch, field.texts.values()))
+    isOpen = any(match and match["anyOrder"] for match in matches)
+    given = sheet.options.get("dates") or sheet.forms.get(field.name)
+    orders = _DATE_ORDERS if isOpen and not given else [given or "ymd"]
+    readings = {order: [match and _date(match, order) for match in matches] for order in orders}
+    best = min(readings, key=lambda order: readings[order].count(None))
+    fitting = [order for order in readings if None not in readings[order]]
+    for number, cell in enumerate(field.texts):
+        day = readings[best][number]
+        if not day:
+            problem = "is not a date like the rest, or needs its century"
+            sheet.refuse(field, cell, f"{problem}; see --missing, --dates, --categorical")
+        if any(readings[order][number] != day for order in fitting):
+            sheet.refuse(field, cell, f"has more than one reading; say --dates {_either(fitting)}")
     if isOpen and len(fitting) == 1:
-        sheet.forms[field.name] = order
+        sheet.forms[field.name] = best
         if not given:
-            field.note(f"read the dates in the order {order} (--dates)")
-    return list(map(dict(zip(field.known, readings[order])).get, field.cells))
+            sheet.note(field, f"read the dates in the order {best} (--dates)")
+    return dict(zip(field.texts, readings[best]))
 
 
-def _date(found: re.Match[str], order: str) -> date | None:
+def _date(match: re.Match[str], order: str) -> date | None:
     """Return a date or a datetime, or None if there is no such day."""
-    parts = re.findall(r"\d+|[a-z]+", found[1].lower())
-    if not found[2]:  # A month's name, or a year in front, settles the order.
-        order = "mdy" if parts[0].isalpha() else "dmy" if parts[1].isalpha() else "ymd"
-        order = "myd" if len(parts[1]) == 4 and parts[1].isdigit() else order
-    d, m, y = (dict(zip(order, [*parts, "1"]))[letter] for letter in "dmy")
-    hour, minute, second, fraction, half, zone = found.groups("")[2:]
-    with suppress(KeyError, ValueError):
-        year = int(y) if len(y) == 4 else _SHORT_YEARS[y]
-        day = date(year, _MONTHS.index(m[:3]) + 1 if m.isalpha() else int(m), int(d))
-        if not hour:
-            return day
-        hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
-        zone = zone and (f"{zone[:3]}:{zone[3:][-2:]:0<2}" if zone[0] in "+-" else "+00:00")
-        return datetime.fromisoformat(
-            f"{day}T{hours:02}:{minute}:{second:0>2}.{fraction:0<6.6}{zone}"
+    parts = re.findall(r"\d+|[a-z]+", match["day"].lower())
+    if not match["anyOrder"]:
+        order = _evidentOrder(parts)
+    byLetter = dict(zip(order, [*parts, "1"]))  # A month alone starts on its first day.
+    year, month = byLetter["y"], byLetter["m"]
+    try:
+        day = date(
+            int(year) if len(year) == 4 else _SHORT_YEARS[year],
+            _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month),
+            int(byLetter["d"]),
         )
-    return None
+        return _withTime(day, match)
+    except (KeyError, ValueError):
+        return None
+
+
+def _evidentOrder(parts: list[str]) -> str:
+    """Return the order that a month's name, or the place of the year, shows."""
+    if len(parts[1]) == 4 and parts[1].isdigit():  # 04/2024
+        return "myd"
+    if parts[0].isalpha():
+        return "mdy"
+    return "dmy" if parts[1].isalpha() else "ymd"
+
+
+def _withTime(day: date, match: re.Match[str]) -> date:
+    _, _, hour, minute, second, fraction, half, zone = match.groups("")
+    if not hour:
+        return day
+    hours = int(hour) % 12 if half else int(hour)
+    if half.upper() == "PM":
+        hours += 12
+    if zone.isalpha():
+        zone = "+00:00"
+    elif zone:
+        zone = f"{zone[:3]}:{zone[3:][-2:]:0<2}"
+    return datetime.fromisoformat(f"{day}T{hours:02}:{minute}:{second:0>2}.{fraction:0<6.6}{zone}")
 
 
 # ---- Reading for a tree that exists ----
 
-Seen = Mapping[Hashable, Sequence[Cell]]  # the columns that must be there, with their known values
+
+class _Learnt(NamedTuple):
+    """What training says about a later file."""
+
+    tree: Tree
+    schema: _Schema
+    needed: Mapping[Hashable, Sequence[Cell]]  # the columns that must be there, with known values
 
 
-def _seenBy(tree: Tree) -> Seen:
-    return {f: list(chain(*map(_members, tests))) for f, tests in _testsByFeature(tree).items()}
+def _learnt(tree: Tree, schema: _Schema) -> _Learnt:
+    tests = _testsByFeature(tree)
+    needed = {feature: list(chain(*map(_members, tests[feature]))) for feature in tests}
+    return _Learnt(tree, schema, needed)
 
 
-def _isOneColumn(lines: list[str], about: _Schema, seen: Seen) -> bool:
-    """Tell whether each whole line is a cell of the only feature needed, spaces and all."""
-    known, units = set(map(_spelling, chain(about.columns, *seen.values()))), about.reading.forms
-    return len(seen) < 2 and any(
-        _spelling(cell) in known or _splitUnit(cell)[1] in units.values() or _DATE.fullmatch(cell)
+class _Purpose(NamedTuple):
+    """What a later file is read for."""
+
+    needsClass: bool = False  # Rows without one go. Otherwise all stay, so that answers line up.
+    readsClass: bool = False
+    needsProbabilities: bool = False
+
+
+_PREDICTING = _Purpose()
+_LOADING = _Purpose(readsClass=True)
+_SCORING = _Purpose(needsClass=True, readsClass=True)
+
+
+def _readLater(
+    text: _Text, learnt: _Learnt, options: Options, purpose: _Purpose
+) -> tuple[_Sheet, Rows]:
+    """Return a file's rows in the tree's column order, with the class or None last."""
+    if "separator" not in options and _isOneColumn(text.lines, learnt):
+        options = {**options, "separator": "\t"}
+    isHeader = partial(_namesColumns, learnt)
+    sheet = _cutSheet(text, options, learnt.schema.reading, isHeader, not purpose.needsClass)
+
+    readings, errors = [], []
+    for layout in _layouts(sheet, learnt.schema, purpose):
+        try:
+            readings.append(_readAsLearnt(layout, learnt, purpose))
+        except DTreeError as error:
+            errors.append(error)
+    if not readings:
+        raise errors[0]
+
+    def answers(rows: Rows) -> list[Cell]:
+        ends = _outcomes(learnt.tree, learnt.schema.columns, rows)
+        return ends if purpose.needsProbabilities else [end.answer for end in ends]
+
+    sheet, rows = readings[0]
+    for other, otherRows in readings[1:]:  # Two layouts may fit, so long as they agree.
+        if answers(rows) != answers(otherRows):
+            either = f"{_brief([*sheet.fields])} or {_brief([*other.fields])}"
+            isTyped = sheet.file == "--classify"
+            wayOut = f"give just {_brief(learnt.schema.columns)}" if isTyped else "add a header"
+            raise DTreeError(f"{sheet.file}: the columns could be {either}; {wayOut}")
+    return sheet, rows
+
+
+def _isOneColumn(lines: list[str], learnt: _Learnt) -> bool:
+    """Tell whether each whole line, such as "very wet", is a cell of the only feature needed."""
+    if len(learnt.needed) > 1 or _findSeparator(lines) != " ":
+        return False
+    known = set(map(_spelling, chain(learnt.schema.columns, *learnt.needed.values())))
+    units = learnt.schema.reading.forms.values()
+    return any(
+        _spelling(cell) in known or _splitUnit(cell)[1] in units or _DATE.fullmatch(cell)
         for cell in map(_tidy, filter(_hasText, lines[:100]))
     )
 
 
-def _namesColumns(about: _Schema, seen: Seen, rows: list[list[str]], missing: set[str]) -> bool:
+def _namesColumns(learnt: _Learnt, rows: list[Cells], missing: set[str]) -> bool:
     """Tell whether the first row is a header, by what the tree knows of names and values."""
-    values = set(map(_spelling, chain(about.classes, *seen.values())))
+    schema = learnt.schema
+    values = set(map(_spelling, chain(schema.classes, *learnt.needed.values())))
+    features = set(map(_spelling, schema.columns))
     words = {_spelling(cell) for cell in rows[0] if _tidy(cell) not in missing}
-    names = words.intersection(map(_spelling, about.layout))
-    if names >= set(map(_spelling, about.columns)) != set() or not all(
-        map(_isNumeral, names - values)
-    ):
+    names = words.intersection(map(_spelling, schema.layout))
+    if features and features <= names:
+        return True
+    if not all(map(_isNumeral, names - values)):  # One name will do, unless it could be a cell.
         return True
     return len(rows) > 3 and not words & values and bool(_looksLikeHeader(rows, missing))
 
 
-def _layouts(sheet: _Sheet, about: _Schema, labelled: bool) -> list[list[str]]:
-    """Return each list of names that fits the sheet's columns.
+def _layouts(sheet: _Sheet, schema: _Schema, purpose: _Purpose) -> list[_Sheet]:
+    """Return the sheet under each list of names that fits it.
 
     With no header, they stand as in training: with or without the class and what was left out.
     """
     if sheet.hasNames:
-        return [[field.name for field in sheet.fields]]
-    used = [name for name in about.layout if name in about.columns or name == about.target]
-    layouts = [about.layout, used]
-    if not labelled:
-        unlabelled = [[name for name in each if name != about.target] for each in layouts]
-        layouts = [each for each in layouts if _holdsClasses(sheet, each, about)] + unlabelled
-    fitting = [tuple(map(str, x)) for x in layouts if sheet.width <= len(x) <= sheet.fullWidth]
+        return [sheet]
+    fields = list(sheet.fields.values())
+    used = [name for name in schema.layout if name in schema.columns or name == schema.target]
+    layouts = [schema.layout, used]
+    if not purpose.needsClass:
+        unlabelled = [[name for name in names if name != schema.target] for names in layouts]
+        labelled = []
+        for names in layouts:
+            axis = names.index(schema.target)
+            if axis >= len(fields) or _mayHoldClasses(fields[axis], schema):
+                labelled.append(names)
+        layouts = labelled + unlabelled
+    fitting = [tuple(names) for names in layouts if len(fields) <= len(names) <= sheet.fullWidth]
     if not fitting:
-        expected = f"{len(about.columns)} values, for {_brief(about.columns)}, and perhaps a class"
-        raise DTreeError(f"{sheet.file}: with no header, expected {expected}; found {sheet.width}")
-    while sheet.width < max(map(len, fitting)):  # Empty cells at the end are columns after all.
-        sheet.fields.append(_Field(sheet, [""] * len(sheet.lines)))
-        sheet.width += 1
-    return [list(names) for names in dict.fromkeys(fitting) if len(names) == sheet.width]
+        features = schema.columns
+        expected = f"{len(features)} values, for {_brief(features)}, and perhaps a class"
+        raise DTreeError(f"{sheet.file}: with no header, expected {expected}; found {len(fields)}")
+    width = max(map(len, fitting))
+    empty = _makeField("", [""] * len(sheet.lines), sheet.missing)
+    fields += [empty] * (width - len(fields))  # Empty cells at the end are columns after all.
+    widest = [names for names in dict.fromkeys(fitting) if len(names) == width]
+    return [_withNames(sheet._replace(notes=sheet.notes[:]), fields, names) for names in widest]
 
 
-def _holdsClasses(sheet: _Sheet, layout: Labels, about: _Schema) -> bool:
-    """Tell whether the class's place could hold it. If not, the columns must have shifted."""
-    axis = layout.index(about.target)
-    cells = sheet.fields[axis].known.values() if axis < sheet.width else ()
-    if about.regression:
-        return not cells or "number" in map(_shape, cells)
-    found = {_spelling(each) for cell in cells for each in (cell, _number(cell, "."))}
-    return not (cells and about.classes[1:]) or not found.isdisjoint(map(_spelling, about.classes))
+def _mayHoldClasses(field: _Field, schema: _Schema) -> bool:
+    texts = field.texts.values()
+    if schema.regression:
+        return not texts or "number" in map(_shape, texts)
+    if not texts or len(schema.classes) < 2:
+        return True
+    found = {_spelling(each) for text in texts for each in (text, _number(text, "."))}
+    return not found.isdisjoint(map(_spelling, schema.classes))
 
 
-def _rowsFor(sheet: _Sheet, names: list[str], about: _Schema, seen: Seen, labelled: bool) -> Rows:
-    """Return a sheet's rows in the tree's column order, with the class (or None) last."""
-    sheet.name(names)
-    fields, target = dict(zip(names, sheet.fields)), str(about.target)
-    kinds = dict(zip(map(str, about.columns), about.kinds))
-    others = [name for name in names if name not in kinds]
-    if labelled and target == _UNNAMED and target not in others and others:
-        # Its name is not known, so it is the last column that is neither a feature nor an answer.
-        target = [others[0], *takewhile(lambda name: name.rstrip("_") != "predicted", others)][-1]
-        sheet.notes.append(f"took {_item(target)} as the class")
-    for name in map(str, [*seen, target] if labelled else seen):
-        if name not in names:
-            raise DTreeError(f"{sheet.file} has no column {_brief(name)}: {_brief(names)}")
-    kind = "numeric" if about.regression else _kindOf(about.classes)
-    kinds[target] = kind
-    sheet.findDecimal([fields[name] for name in names if kinds.get(name) in ("numeric", "codes")])
-    if last := fields.get(target) if labelled else None:
-        _dropUnlabelled(sheet, last)
-    wanted = [(fields.get(str(n)), kinds[str(n)], seen.get(n, ())) for n in about.columns]
-    columns = [_readLike(sheet, *each) for each in [*wanted, (last, kind, about.classes)]]
-    return list(map(list, zip(*columns)))
+def _readAsLearnt(sheet: _Sheet, learnt: _Learnt, purpose: _Purpose) -> tuple[_Sheet, Rows]:
+    schema = learnt.schema
+    target = _findTarget(sheet, schema, purpose)
+    for name in map(str, [*learnt.needed, target] if purpose.needsClass else learnt.needed):
+        if name not in sheet.fields:
+            raise DTreeError(
+                f"{sheet.file} has no column {_brief(name)}: {_brief([*sheet.fields])}"
+            )
+
+    forms = {}
+    for feature, kind in zip(schema.columns, schema.kinds):
+        forms[str(feature)] = _learntForm(schema, feature, kind, learnt.needed.get(feature, ()))
+    kind = "numeric" if schema.regression else _kindOf(schema.classes)
+    classForm = _learntForm(schema, schema.target, kind, schema.classes)
+    numeric = [
+        name for name, form in {**forms, target: classForm}.items() if form.kind == "numbers"
+    ]
+    sheet = _withDecimal(sheet, [name for name in sheet.fields if name in numeric])
+
+    counts = sheet.find(sheet.options["counts"]) if "counts" in sheet.options else None
+    if purpose.needsClass:
+        sheet = _withoutUnlabelled(sheet, target, classForm)
+        counts = schema.reading.counts
+    elif purpose.readsClass and target in sheet.fields:
+        sheet = _withoutRemarks(sheet, target)
+    if counts in sheet.fields:
+        sheet = _writtenOut(sheet, str(counts))
+
+    def read(name: str, form: _Form) -> Row:
+        field = sheet.fields.get(name)
+        return _readColumn(sheet, field, form) if field else [None] * len(sheet.lines)
+
+    columns = [read(name, form) for name, form in forms.items()]
+    classes = read(target if purpose.readsClass else "", classForm)
+    return sheet, list(map(list, zip(*columns, classes)))
 
 
-def _readLike(sheet: _Sheet, field: _Field | None, kind: str, trained: Iterable[Cell]) -> Row:
-    """Return a column's cells as the kind of value that it held in training."""
-    if field is None:
-        return [None] * len(sheet.lines)
+def _findTarget(sheet: _Sheet, schema: _Schema, purpose: _Purpose) -> str:
+    """Return the name that the class has in a later file, if that has it."""
+    if "target" in sheet.options:
+        return sheet.find(sheet.options["target"])
+    target = str(schema.target)
+    if target != _UNNAMED or target in sheet.fields or not purpose.readsClass:
+        return target
+    # Its name is not known, so it is the last column that is neither a feature nor an answer.
+    features = set(map(str, schema.columns))
+    others = [name for name in sheet.fields if name not in features]
+    others[1:] = takewhile(lambda name: name.rstrip("_") != "predicted", others[1:])
+    if not others or not (purpose.needsClass or _mayHoldClasses(sheet.fields[others[-1]], schema)):
+        return target
+    sheet.notes.append(f"took {_item(others[-1])} as the class")
+    return others[-1]
+
+
+def _learntForm(schema: _Schema, name: Hashable, kind: str, seen: Sequence[Cell]) -> _Form:
     if kind == "date":
-        return _readDates(field)
+        return _Form("dates")
     if kind in ("numeric", "codes"):
-        return _readNumbers(field, sheet.forms.get(field.name, ""))
-    return _readText(field, [True, False] if kind == "boolean" else trained)
+        return _Form("numbers", schema.reading.forms.get(str(name), ""))
+    return _Form("words", words=[True, False] if kind == "boolean" else seen)
 
 
 # ======================================================================================
 # 11. The command
 # ======================================================================================
+#
+# The flags are a dict of the options that were given, by their names in Python. _run trains or
+# loads a _Model, and each flag that asks something of it adds a paragraph to the report.
 
 _EXAMPLES = """examples:
   python dtree.py data/loan.txt
@@ -5635,65 +6147,123 @@ _EXAMPLES = """examples:
   python dtree.py data/iris.csv --algorithm hybrid --importance --plot iris.svg --save iris.tree
   python dtree.py --load iris.tree --predict data/iris.csv --probabilities
 """
+_LARGE = 500  # From this many rows, a full tree is too large to read and mostly noise.
+_SCREEN = 60  # the most lines of a tree that a terminal gets
 
-# For each heading, each flag's name in Python, its placeholder and its help.
-_FLAGS = {
-    "what to do": [
-        ("explain", "", "show the arithmetic at every node"),
-        ("rules", "", "show the tree as if-then rules"),
-        ("dict", "", "print the nested dict alone"),
-        ("importance", "", "show each feature's share of the drop in impurity"),
-        ("classify", "A,B", "answer for one row, and show the path; ? is a missing value"),
-        ("predict", "FILE", "print a file's rows and their predictions as CSV, alone"),
-        ("test", "FILE", "score the tree on another file"),
-        ("cv", "K", "cross-validate in K folds (10)"),
-        ("compare", "", "cross-validate every algorithm on the same folds"),
-    ],
-    "files": [
-        ("plot", "FILE", "draw the tree as .svg, or as Graphviz .dot"),
-        ("save", "FILE", "store the tree"),
-        ("load", "FILE", "use a stored tree in place of a table"),
-        ("probabilities", "", "with --predict, add a column for each class"),
-        ("output", "FILE", "with --predict, write to a file that Excel opens"),
-    ],
-    "growing": [
-        ("algorithm", "NAME", "id3, c4.5, cart or hybrid (id3; cart to predict a measurement)"),
-        ("criterion", "NAME", f"the score: {', '.join(_CRITERIA)}"),
-        ("regression", "", "whether the last column is a measurement"),
-        ("maxDepth", "N", f"the most tests on a path ({_MAX_DEPTH})"),
-        ("minSplit", "N", "the fewest rows in a node that is split (2)"),
-        ("minLeaf", "N", "the fewest rows in a branch (c4.5: 2, in two branches)"),
-        ("minGain", "X", "the least score that is worth a split (0)"),
-        ("surrogates", "N", "stand-ins for each two-way split (5 if cells are missing)"),
-        ("weights", "COLUMN", "the column that holds each row's weight"),
-        ("classWeight", "A,B", "balanced, or a weight for each class, as in yes=5,no=1"),
-        ("prune", "NAME", ", ".join(_PRUNERS)),
-        ("confidence", "X", "for error-based pruning; lower prunes more (0.25; hybrid 0.02)"),
-        ("validation", "FILE", "rows for reduced-error or early pruning (a third is held out)"),
-        ("alpha", "X", "a leaf's price: bits, or for cost-complexity error per row"),
-        ("seed", "N", "for folds and hold-outs (0)"),
-    ],
-    "choosing columns, by name or by number from 1": [
-        ("target", "COLUMN", "the class (the last column)"),
-        ("ignore", "A,B", "columns to leave out"),
-        ("categorical", "A,B", "columns to take as categories"),
-        ("numeric", "A,B", "columns to split at thresholds"),
-    ],
-    "reading files": [
-        ("header", "", "whether the first row holds names"),
-        ("names", "A,B", "a name for each column"),
-        ("missing", "A,B", "marks for a missing cell, besides an empty one (?,NA,N/A,n/a,NaN)"),
-        ("separator", "CHAR", "the character between cells, or tab"),
-        ("decimal", "CHAR", "the decimal mark: . or ,"),
-        ("dates", "ORDER", "dmy, mdy or ymd, for dates like 01/02/03"),
-        ("keepCase", "", "keep values like Yes and yes apart"),
-        ("encoding", "NAME", "such as gbk or utf-16 (utf-8)"),
-    ],
+_ACTIONS = [
+    _Option("explain", _SWITCH, "show the arithmetic at every node"),
+    _Option("rules", _SWITCH, "show the tree as if-then rules"),
+    _Option("dict", _SWITCH, "print the nested dict alone"),
+    _Option("importance", _SWITCH, "show each feature's share of the drop in impurity"),
+    _Option("classify", _LIST, "answer for one row, given in order or as sex=f,age=30, and show "
+            "the path; ? is a missing value"),
+    _Option("predict", _FILE, "print a file's rows and their predictions as CSV, alone"),
+    _Option("test", _FILE, "score the tree on another file"),
+    _Option("cv", _FOLDS, "cross-validate in K folds; 10 by default"),
+    _Option("compare", _SWITCH, "cross-validate every algorithm on the same folds"),
+]  # fmt: skip
+_FILES = [
+    _Option("plot", _FILE, "draw the tree as .svg, or as Graphviz .dot"),
+    _Option("save", _FILE, "store the tree"),
+    _Option("load", _FILE, "use a stored tree in place of a table"),
+    _Option("probabilities", _SWITCH, "with --predict, add a column for each class"),
+    _Option("output", _FILE, "with --predict, write to a file that Excel opens"),
+]
+_HEADINGS = {
+    "what to do": _ACTIONS,
+    "files": _FILES,
+    "growing": _GROWING,
+    "choosing columns, by name or by number from 1": _DESCRIBING + _SELECTING,
+    "reading files": _READING,
 }
-_ACTIONS, _, _GROWING_FLAGS, _CHOOSING, _READING_FLAGS = (
-    [f[0] for f in flags] for flags in _FLAGS.values()
-)
-_CELL_FLAGS = ("missing", "decimal", "dates", "keepCase")
+
+
+class _Model(NamedTuple):
+    """The tree that the command works with. One that was loaded has nothing but its schema."""
+
+    tree: Tree
+    schema: _Schema
+    table: _TrainingTable | None = None
+    notes: Sequence[str] = ()  # the reader's
+    choice: str = ""  # why the command picked the algorithm, if it did
+    explanation: str = ""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would otherwise lose Chinese.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        output = _run(_parseFlags(sys.argv[1:] if argv is None else argv))
+        print(output, end="", flush=True)
+    except BrokenPipeError:  # as under `| head`; Python would flush into it again on exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (DTreeError, OSError, MemoryError) as error:
+        _say(f"dtree: {_text(str(error) or 'out of memory')}")
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+@_collectorPaused()
+def _run(flags: Options) -> str:
+    """Do what the flags say, and return the text for standard output."""
+    progress = _Progress()
+    try:
+        model = _loadModel(flags["load"]) if "load" in flags else _trainModel(flags, progress)
+        progress.clear()
+        if "dict" in flags or "predict" in flags:  # These can be piped, so notes go elsewhere.
+            output = repr(model.tree) if "dict" in flags else _predictions(flags, model)
+            for note in filter(None, [*model.notes, model.choice]):
+                _say(note)
+        else:
+            output = "\n\n".join(filter(None, _report(flags, model)))
+    finally:
+        progress.clear()
+
+    if "save" in flags:
+        _store(model.tree, model.schema, flags["save"])
+    if "plot" in flags:
+        _plot(model.tree, model.schema, flags["plot"])
+    if "output" in flags:  # Without a BOM, Excel garbles Chinese.
+        _writeFile(flags["output"], f"{output}\n".encode("utf-8-sig"))
+        return ""
+    return f"{output}\n"
+
+
+def _say(note: str) -> None:
+    print(note, file=sys.stderr)
+
+
+def _isTerminal(stream: Any) -> bool:
+    return bool(stream and stream.isatty())
+
+
+class _Progress:
+    """A count of the nodes grown, shown on a terminal once a run has taken a second."""
+
+    def __init__(self) -> None:
+        self.nodes = 0
+        self.line = ""
+        self.due = time.monotonic() + 1 if _isTerminal(sys.stderr) else inf
+
+    def count(self) -> None:
+        self.nodes += 1
+        if time.monotonic() > self.due:
+            self.due = time.monotonic() + 0.2
+            self.line = f"{self.nodes:,} nodes grown"
+            print(f"\r{self.line}", end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self.line:
+            print(f"\r{' ' * len(self.line)}\r", end="", file=sys.stderr, flush=True)
+        self.line = ""
+
+
+# ---- The flags ----
 
 
 class _Parser(argparse.ArgumentParser):
@@ -5701,82 +6271,103 @@ class _Parser(argparse.ArgumentParser):
         raise DTreeError(f"{message}; see --help")
 
 
-def _parseArguments(argv: Sequence[str]) -> Namespace:
+def _parseFlags(argv: Sequence[str]) -> Options:
     parser = _Parser(
-        description="Grow a decision tree from a table whose last column is the class.",
+        description="Grow a decision tree from a table whose last column is the class. From "
+        f"{_LARGE} rows up, a table with numbers or gaps gets the hybrid algorithm by default.",
         usage="%(prog)s TABLE [options]\n       %(prog)s --load FILE [options]",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
+        argument_default=argparse.SUPPRESS,
     )
     parser.add_argument("table", nargs="?", metavar="TABLE", help="a text file, or - for stdin")
     parser.add_argument("--version", action="version", version=f"dtree {__version__}")
-    for heading, flags in _FLAGS.items():
+    for heading, options in _HEADINGS.items():
         group = parser.add_argument_group(heading)
-        for name, placeholder, text in flags:
-            how = _howToParse(name, placeholder)
-            group.add_argument(_flag(name), dest=name, default=None, help=text, **how)
-    words: list[str] = []
-    for word in argv:  # argparse would take the row -1,2 for a flag
-        isValue = words and words[-1] in ("--classify", "--missing", "--class-weight")
-        words.append(f"{words.pop()}={word}" if isValue and word[:2] != "--" else word)
-    _checkArguments(args := parser.parse_args(words))
-    _checkFiles(args)
-    return args
+        for name, takes, text in options:
+            group.add_argument(_flag(name), dest=name, help=text, **_howToParse(takes.placeholder))
+    flags = vars(parser.parse_args(_withDashesKept(argv)))
+    flags |= _checkOptions(_among(flags, _FILE_OPTIONS), _FILE_OPTIONS, _flag)
+    _checkFlags(flags)
+    _checkFiles(flags)
+    return flags
 
 
-def _howToParse(name: str, placeholder: str) -> Options:
+def _howToParse(placeholder: str) -> Options:
+    """Return argparse's settings for a flag."""
     if not placeholder:
-        isEitherWay = name in ("header", "regression")
-        return {"action": argparse.BooleanOptionalAction if isEitherWay else "store_true"}
-    byPlaceholder: dict[str, Options] = {
+        return {"action": "store_true"}
+    if placeholder == "YES/NO":
+        return {"action": argparse.BooleanOptionalAction}
+    settings: dict[str, Options] = {
         "A,B": {"type": _commaList, "action": "extend"},
         "K": {"type": int, "nargs": "?", "const": True},
         "N": {"type": int},
         "X": {"type": float},
     }
-    return {"metavar": placeholder, **byPlaceholder.get(placeholder, {})}
+    return {"metavar": placeholder, **settings.get(placeholder, {"type": _withoutGuard})}
+
+
+_GUARD = "\0"  # No real argument can hold it.
+
+
+def _withDashesKept(argv: Sequence[str]) -> list[str]:
+    """Guard values from argparse, which takes the row -1,2 for a flag and drops the mark --."""
+    words: list[str] = []
+    for word in argv:
+        mayBeDashed = words[-1:] in (["--classify"], ["--missing"], ["--class-weight"])
+        if mayBeDashed and not re.match("--[a-z]", word):
+            word = f"{words.pop()}={word}"
+        words.append(word + _GUARD if re.fullmatch("--[a-z-]+=--", word) else word)
+    return words
+
+
+def _withoutGuard(text: str) -> str:
+    return text.removesuffix(_GUARD)
 
 
 def _commaList(text: str) -> list[str]:
     """Return the items of a flag's value. Commas, or else Chinese ones, separate them."""
     separator = "，" if "，" in text and "," not in text else ","
     try:  # not by _parse, which would skip the missing mark --- as a Markdown rule
-        items = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+        items = next(csv.reader([_withoutGuard(text)], delimiter=separator, skipinitialspace=True))
     except csv.Error:
         raise DTreeError(f"expected one line of values, got {_brief(text)}") from None
     return list(map(_tidy, items or [""]))
 
 
-def _given(args: Namespace, names: Iterable[str]) -> Options:
-    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-
-
-def _checkArguments(args: Namespace) -> None:
+def _checkFlags(flags: Options) -> None:
     """Refuse flags that would be ignored."""
-    if (args.table is None) == (args.load is None):
+    if ("table" in flags) == ("load" in flags):
         raise DTreeError("expected a table such as data/loan.txt, or else --load FILE; see --help")
-    clashes = {"dict": _ACTIONS, "predict": _ACTIONS}
-    clashes["load"] = [*_GROWING_FLAGS, *_CHOOSING, "explain", "cv", "compare"]
-    for name in _given(args, clashes):
-        if others := [other for other in _given(args, clashes[name]) if other != name]:
-            raise DTreeError(f"{_flag(name)} cannot be combined with {_flag(others[0])}")
-    for name in _given(args, ["probabilities", "output"] if args.predict is None else []):
-        raise DTreeError(f"{_flag(name)} needs --predict FILE")
-    if args.plot is not None:
-        _plotSuffix(args.plot)
+    actions = list(_among(flags, _ACTIONS))
+    training = [*_among(flags, _TREE_OPTIONS + _SELECTING), "explain", "cv", "compare"]
+    for name, rivals in {"dict": actions, "predict": actions, "load": training}.items():
+        clashes = [rival for rival in rivals if rival in flags and rival != name]
+        if name in flags and clashes:
+            raise DTreeError(f"{_flag(name)} cannot be combined with {_flag(clashes[0])}")
+    for name in ("probabilities", "output"):
+        if name in flags and "predict" not in flags:
+            raise DTreeError(f"{_flag(name)} needs --predict FILE")
+    if "plot" in flags:
+        _plotSuffix(flags["plot"])
 
 
-def _checkFiles(args: Namespace) -> None:
+def _checkFiles(flags: Options) -> None:
     """An output may replace only an empty file, or an earlier output of its own kind."""
-    files = list(_given(args, ["table", "load", "predict", "test", "validation"]).values())
+    inputs = ("table", "load", "predict", "test", "validation")
+    files = [flags[name] for name in inputs if name in flags]
     if files.count("-") > 1:
         raise DTreeError("only one file can come from standard input")
-    for name, output in _given(args, ["save", "plot", "output"]).items():
+    outputs = {"save": "a stored tree", "plot": "a tree's picture", "output": "predictions"}
+    for name, what in outputs.items():
+        output = flags.get(name)
+        if output is None:
+            continue
         if output == "-" or any(_isSameFile(output, other) for other in files):
             raise DTreeError(f"{_flag(name)} {output} would overwrite a file that is in use")
         if os.path.isfile(output) and not _isOurs(name, _readFile(output)):
-            what = {"save": "a stored tree", "plot": "a tree's picture", "output": "predictions"}
-            problem = f"would overwrite a file that is not {what[name]}"
+            problem = f"would overwrite a file that is not {what}"
             raise DTreeError(f"{_flag(name)} {output} {problem}; delete it, or use another name")
         files.append(output)
 
@@ -5788,10 +6379,21 @@ def _isOurs(flag: str, data: bytes) -> bool:
     if flag == "plot":
         return start.startswith(_DOT_START) or _SVG_FONT in start.partition("\n")[0]
     if flag == "output":
-        return bool(re.match(r'\ufeff.*,predicted_*(,"?P\(.*\)"?)?\r?\n', start))
+        return start.startswith("\ufeff") and _headsPredictions(start[1:])
     with suppress(DTreeError):
         return data.startswith(_MARK) or isinstance(_load(data, "it")[0], dict)
     return False
+
+
+def _headsPredictions(text: str) -> bool:
+    """Tell whether a CSV's header ends as ours do: in predicted, and then any P(class)."""
+    try:
+        names = next(csv.reader(io.StringIO(text, newline="")), [])
+    except csv.Error:
+        return False
+    while names and re.fullmatch(r"(?s)P\(.*\)", names[-1]):
+        names.pop()
+    return len(names) > 1 and names[-1].rstrip("_") == "predicted"
 
 
 def _isSameFile(one: str, other: str) -> bool:
@@ -5800,131 +6402,165 @@ def _isSameFile(one: str, other: str) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 
 
-class _Progress:
-    """A listener that counts the nodes grown, on a terminal, once a run has taken a second."""
-
-    def __init__(self) -> None:
-        self.nodes, self.line = 0, ""
-        self.due = time.monotonic() + 1 if sys.stderr and sys.stderr.isatty() else inf
-
-    def __call__(self) -> None:
-        self.nodes += 1
-        if time.monotonic() > self.due:
-            self.due, self.line = time.monotonic() + 0.2, f"{self.nodes:,} nodes grown"
-            print(f"\r{self.line}", end="", file=sys.stderr, flush=True)
-
-    def clear(self) -> None:
-        if self.line:
-            print(f"\r{' ' * len(self.line)}\r", end="", file=sys.stderr, flush=True)
-        self.line = ""
+# ---- From flags to a tree ----
 
 
-# ---- From flags to rows ----
+def _loadModel(filename: str) -> _Model:
+    tree, stored = _load(_readFile(filename), filename)
+    return _Model(tree, stored if stored and _isLeaf(tree) else _schemaOf(tree))
 
 
-def _loadTraining(args: Namespace) -> tuple[DataSet, _Labels, Options]:
-    """Return createTree's arguments."""
-    options, reading = _given(args, _GROWING_FLAGS), _given(args, _CHOOSING + _READING_FLAGS)
-    numeric = [*(args.numeric or ()), *_given(args, ["weights"]).values()]
-    isClasses = not _ALGORITHMS[_oneOf(_ALGORITHMS).check(args.algorithm or "CART")].isBinary
-    reading.update(numeric=numeric, regression=False if isClasses else args.regression)
-    dataSet, loaded = loadDataSet(args.table, **reading)
-    labels = cast(_Labels, loaded)
-    layout = labels.record.layout
-    numeric = [name if name in layout else layout[int(name) - 1] for name in numeric]
-    if args.weights is not None:
-        if numeric[-1] not in labels:
-            raise DTreeError("--weights: that column is ignored, or the class; see --target")
-        axis = labels.index(numeric[-1])
-        options["weights"] = [row.pop(axis) for row in dataSet]
-        labels.record.notes.append(f"rows weigh as {_item(labels.pop(axis))} says")
-    options["numeric"] = [name for name in numeric if name in labels]
-    if args.classWeight:
-        options["classWeight"] = _classWeights(args.classWeight, {row[-1] for row in dataSet})
-    if options.get("validation") is not None:  # Its cells are read as the table's were.
-        table = _checkTable(dataSet, labels, {**options, "validation": dataSet[:]})
+def _trainModel(flags: Options, progress: _Progress) -> _Model:
+    dataSet, labels, options = _readTraining(flags)
+    choice = _chooseAlgorithm(dataSet, labels, options)
+    if "validation" in flags:  # Its cells are read as the table's were.
+        table = _checkTable(dataSet, labels, {**options, "validation": dataSet})
         columns = zip(labels, table.rules.columns)
-        seen = {name: () if each.isMeasured else list(each.values) for name, each in columns}
-        sheet = _openSheet(args, args.validation, table.schema, seen)
-        options["validation"] = _readRows(sheet, table.schema, seen, labelled=True)
+        needed = {name: () if each.isMeasured else list(each.values) for name, each in columns}
+        learnt = _Learnt("", table.schema, needed)
+        _, options["validation"] = _readFlagged(flags, "validation", learnt, _SCORING)
+
+    table = _checkTable(dataSet, labels, options)
+    table = table._replace(rules=table.rules._replace(onNode=progress.count))
+    explanation = ""
+    if "explain" in flags:
+        tree, explanation = _growExplained(table)
+    else:
+        training = _holdOut(table)
+        tree = _prune(_growUnpruned(training), training)
+    tree = _withSchema(tree, table)
+    return _Model(tree, table.schema, table, labels.record.notes, choice, explanation)
+
+
+def _readTraining(flags: Options) -> tuple[Rows, _Labels, Options]:
+    """Return createTree's arguments."""
+    options = _among(flags, _GROWING)
+    reading = _among(flags, _FILE_OPTIONS)
+    if "regression" in flags:
+        options["regression"] = flags["regression"]
+    if "algorithm" in flags:
+        options |= _checkOptions({"algorithm": flags["algorithm"]}, _GROWING)
+        if options["algorithm"] not in _REGRESSORS:
+            reading["regression"] = False
+    if "weights" in flags:  # It is read as a feature, and then taken out.
+        reading["numeric"] = [*flags.get("numeric", ()), flags["weights"]]
+        if "features" in flags:
+            reading["features"] = [*flags["features"], flags["weights"]]
+    dataSet, labels = _readTable(flags["table"], reading, needsClass=True)
+
+    def nameOf(column: str) -> Hashable:
+        layout = labels.record.layout
+        return column if column in layout else layout[int(column) - 1]
+
+    if "weights" in flags:
+        options["weights"] = _takeWeights(dataSet, labels, nameOf(flags["weights"]))
+    options["numeric"] = [name for name in map(nameOf, flags.get("numeric", ())) if name in labels]
+    if "classWeight" in flags:
+        options["classWeight"] = _classWeights(flags["classWeight"], {row[-1] for row in dataSet})
     return dataSet, labels, options
+
+
+def _takeWeights(dataSet: Rows, labels: _Labels, name: Hashable) -> list[Cell]:
+    """Take a column out of the table, and return it."""
+    if name not in labels:
+        raise DTreeError("--weights: that column is ignored, or the class; see --target")
+    axis = labels.index(name)
+    del labels[axis]
+    weights = [row.pop(axis) for row in dataSet]
+    hint = " (--counts, if each stands for that many rows)" if _areWhole(weights) else ""
+    labels.record.notes.append(f"rows weigh as {_item(name)} says{hint}")
+    return weights
 
 
 def _classWeights(items: list[str], classes: set[Cell]) -> str | dict[Cell, float]:
     if items == ["balanced"]:
         return "balanced"
-    byText, weights = {_text(label): label for label in classes}, {}
+    byText = {_text(label): label for label in classes}
+    weights = {}
     for item in items:
-        name, _, number = map(str.strip, item.rpartition("="))
-        if not name or (weight := _number(number, ".")) is None:
+        name, _, numeral = map(str.strip, item.rpartition("="))
+        weight = _number(numeral, ".")
+        if not name or weight is None:
             raise DTreeError(f"--class-weight: expected balanced or yes=5,no=1; got {_brief(item)}")
         found = [byText[each] for each in (name, *_otherCases(name)) if each in byText]
-        weights[[*found, name][0]] = weight
+        label = found[0] if found else name
+        weights[label] = weight
     return weights
 
 
-def _openSheet(
-    args: Namespace, filename: str, about: _Schema, seen: Seen, keepsEmpty: bool = False
-) -> _Sheet:
-    file, lines = _readLines(filename, args.encoding)
-    sheet = _Sheet(file, about.reading, **_given(args, _CELL_FLAGS))
-    separator = args.separator or _findSeparator(lines)
-    if not args.separator and separator == " " and _isOneColumn(lines, about, seen):
-        separator = "\t"
-    # With a table to train on, --header and --names describe that table.
-    header, names = (args.header, args.names) if args.load else (None, None)
-    sheet.cut(lines, separator, header, names, partial(_namesColumns, about, seen), keepsEmpty)
-    return sheet
+def _chooseAlgorithm(dataSet: Rows, labels: _Labels, options: Options) -> str:
+    """Ask for hybrid if the table is large and no flag says otherwise. Return a line to say so."""
+    isAsked = options.keys() & {"algorithm", "criterion", "prune", "alpha", "validation"}
+    if isAsked or len(dataSet) < _LARGE:
+        return ""
+    regression = _isRegression(options, [row[-1] for row in dataSet])
+    columns = ({row[axis] for row in dataSet} for axis in range(len(labels)))
+    areCategories = (None not in cells and not _looksMeasured(cells, "ID3") for cells in columns)
+    if not regression and not options["numeric"] and all(areCategories):
+        return ""
+    options["algorithm"] = "hybrid"
+    full = "cart" if regression else "id3"
+    return (
+        f"Chose hybrid to predict {_text(labels.record.target)}, as the table has {_LARGE} rows or "
+        f"more; --algorithm {full} grows the full tree"
+    )
 
 
-def _typedSheet(args: Namespace, about: _Schema) -> _Sheet:
-    """Return the values given to --classify as a sheet of one row."""
-    flags = _given(args, _CELL_FLAGS)
-    flags["missing"] = ["?", *flags.get("missing", about.reading.missing)]
-    sheet = _Sheet("--classify", about.reading, **flags)
-    line = ",".join('"' + (cell or "?").replace('"', '""') + '"' for cell in args.classify)
-    sheet.cut([line], ",", False, None, _looksLikeHeader)
-    return sheet
+# ---- Later files ----
 
 
-def _readRows(
-    sheet: _Sheet,
-    about: _Schema,
-    seen: Seen,
-    labelled: bool,
-    tree: Tree = "",
-    byCounts: bool = False,
-) -> Rows:
-    """Return a sheet's rows. If its columns can be named in two ways, the answers must agree."""
-    readings, errors = [], []
-    for names in _layouts(sheet, about, labelled):
-        try:
-            readings.append((names, _rowsFor(sheet, names, about, seen, labelled)))
-        except DTreeError as error:
-            errors.append(error)
-    if not readings:
-        raise errors[0]
-    (names, rows), *others = readings
-    for otherNames, otherRows in others:
-        pairs = zip(_outcomes(tree, about.columns, rows), _outcomes(tree, about.columns, otherRows))
-        if any(a != b if byCounts else a.answer != b.answer for a, b in pairs):
-            isTyped, either = sheet.file == "--classify", f"{_brief(names)} or {_brief(otherNames)}"
-            wayOut = f"give just {_brief(about.columns)}" if isTyped else "add a header"
-            raise DTreeError(f"{sheet.file}: the columns could be {either}; {wayOut}")
-    sheet.name(names)
+def _readFlagged(
+    flags: Options, name: str, learnt: _Learnt, purpose: _Purpose
+) -> tuple[_Sheet, Rows]:
+    """Read what a flag gives, a file or --classify's row, and pass the reader's notes on."""
+    options = _among(flags, _READING)
+    if "load" not in flags:  # With a table to train on, these describe that table.
+        options.pop("header", None)
+        options.pop("names", None)
+    if name == "classify":
+        text, options = _typedRow(flags[name], learnt, options)
+    else:
+        text = _readLines(flags[name], options)
+    sheet, rows = _readLater(text, learnt, options, purpose)
     for note in dict.fromkeys(sheet.notes):
         _say(f"{_text(sheet.file)}: {note}")
-    return rows
+    return sheet, rows
+
+
+def _typedRow(items: list[str], learnt: _Learnt, options: Options) -> tuple[_Text, Options]:
+    """Return --classify's values as a file of one line, and the options that read it."""
+    marks = ["?", *_missingMarks(options, learnt.schema.reading)]
+    options = {**options, "missing": marks, "separator": ",", "header": False}
+    options.pop("names", None)
+    categories = set(map(str, chain(*learnt.needed.values())))
+    if any(re.match("[^<>!=]+=", item) and item not in categories for item in items):  # not <=30
+        byName = _valuesByName(items, learnt.schema)
+        options["names"] = list(byName)
+        items = list(byName.values())
+    cells = ['"' + (item or "?").replace('"', '""') + '"' for item in items]
+    return _Text("--classify", [",".join(cells)]), options
+
+
+def _valuesByName(items: list[str], schema: _Schema) -> dict[str, str]:
+    """Return a value for each feature from items like sex=f. One that is not named is missing."""
+    features = list(map(str, schema.columns))
+    longestFirst = sorted(map(str, schema.layout), key=len, reverse=True)  # A name may hold a =.
+    given: dict[str, str] = {}
+    for item in items:
+        found = re.match(f"({'|'.join(map(re.escape, longestFirst))}) *=", item)
+        if not found:
+            expected = f"name=value, with a name from {_brief(features)}"
+            raise DTreeError(f"--classify: expected {expected}; got {_brief(item)}")
+        if found[1] in given:
+            raise DTreeError(f"--classify: {_brief(found[1])} is given twice")
+        given[found[1]] = item[found.end() :].strip()
+    return {name: given.get(name, "?") for name in features}
 
 
 def _reportUnseen(unseen: Unseen, rows: int) -> None:
     if unseen:
         example = " = ".join(map(_text, unseen[0]))
-        _say(f"{len(unseen)} of {rows} rows met an unseen value, such as {example}")
-
-
-def _say(note: str) -> None:
-    print(note, file=sys.stderr)
+        _say(f"{len(unseen)} of {rows} rows met a value unseen at that node, such as {example}")
 
 
 # ---- Predictions ----
@@ -5944,79 +6580,143 @@ def _csvCell(value: Cell) -> str:
     return _FORMULA.sub(defuse, str(value))
 
 
-def _predictions(args: Namespace, tree: Tree, about: _Schema) -> str:
+def _predictions(flags: Options, model: _Model) -> str:
     """Return the file's own cells as CSV, with the answers after them."""
-    if args.probabilities and (about.regression or about.summary is None or not _isCounted(tree)):
+    tree, schema = model.tree, model.schema
+    withProbabilities = "probabilities" in flags
+    if withProbabilities and (schema.regression or schema.summary is None or not _isCounted(tree)):
         raise DTreeError("--probabilities: a regression tree, or a dict made by hand, has none")
-    seen, unseen = _seenBy(tree), Unseen()
-    sheet = _openSheet(args, args.predict, about, seen, keepsEmpty=True)
-    rows = _readRows(sheet, about, seen, False, tree, args.probabilities)
-    ends, heading = _outcomes(tree, about.columns, rows, about, unseen), "predicted"
+    purpose = _PREDICTING._replace(needsProbabilities=withProbabilities)
+    sheet, rows = _readFlagged(flags, "predict", _learnt(tree, schema), purpose)
+    unseen: Unseen = []
+    ends = _outcomes(tree, schema.columns, rows, schema, unseen)
     _reportUnseen(unseen, len(rows))
-    names = [field.name for field in sheet.fields]
-    while heading in names:
+
+    top = sheet.top if sheet.top and "names" not in sheet.options else list(sheet.fields)
+    columns: list[Row] = [[name, *field.cells] for name, field in zip(top, sheet.fields.values())]
+    heading = "predicted"
+    while heading in sheet.fields:
         heading += "_"
-    top = sheet.top if sheet.top and not (args.load and args.names) else names
-    columns: list[Row] = [[name, *field.cells] for name, field in zip(top, sheet.fields)]
     columns.append([heading, *[end.answer for end in ends]])
-    for label in about.classes if args.probabilities else ():
-        columns.append([f"P({label})", *[_short(end.probability(label)) for end in ends]])
-    show = _text if args.output is None and sys.stdout.isatty() else str
-    output, cell = io.StringIO(), lru_cache(None, typed=True)(lambda value: show(_csvCell(value)))
-    csv.writer(output, lineterminator="\n").writerows(zip(*(map(cell, c) for c in columns)))
+    if withProbabilities:
+        for label in schema.classes:
+            columns.append([f"P({label})", *[_short(end.probability(label)) for end in ends]])
+    return _formatCsv(columns, "output" not in flags and _isTerminal(sys.stdout))
+
+
+def _formatCsv(columns: list[Row], isForTerminal: bool) -> str:
+    @lru_cache(None, typed=True)
+    def show(value: Cell) -> str:
+        return _text(_csvCell(value)) if isForTerminal else _csvCell(value)
+
+    output = io.StringIO()
+    rows = zip(*(map(show, column) for column in columns))
+    csv.writer(output, lineterminator="\n").writerows(rows)
     return output.getvalue().removesuffix("\n")
 
 
 # ---- Reports ----
 
 
-def _describeTable(table: _TrainingTable, notes: list[str]) -> str:
-    about, rows, names = table.schema, table.rows, defaultdict(list)
-    summary = _summarise(rows, table.rules)
-    counts = _formatCounts(summary) if len(about.classes) <= 30 else f"{len(about.classes)} classes"
-    role = f"{'target' if about.regression else 'class'}: {_text(about.target)} ({counts})"
-    lines = [f"{_plural(len(rows), 'row')}, {_plural(len(table.labels), 'feature')}; {role}"]
+def _report(flags: Options, model: _Model) -> list[str]:
+    """Return the paragraphs: the table, the tree unless answers are asked for, and the answers."""
+    table = model.table
+    answers = list(_answers(flags, model))
+    validations = list(_validations(flags, table)) if table else []
+    if "rules" in flags:
+        shown = _formatRules(model.tree, model.schema)
+    elif "explain" in flags or not (answers or validations):
+        shown = _treeForOutput(model)
+    else:
+        shown = ""
+    if table is None:
+        return [shown, _describeSize(model.tree), *answers]
+    closing = [*_describeTraining(model.tree, table, not validations), model.choice]
+    opening = _describeTable(table, model.notes)
+    return [
+        opening,
+        model.explanation,
+        shown,
+        "\n".join(filter(None, closing)),
+        *answers,
+        *validations,
+    ]
+
+
+def _treeForOutput(model: _Model) -> str:
+    """Return the tree as text: whole, unless a terminal has room for only its first levels."""
+    view = _view(model.tree, model.schema.summary)
+    lines = _treeLines(view)
+    if len(lines) <= _SCREEN or not _isTerminal(sys.stdout):
+        return "\n".join(lines)
+    levels = 1
+    while len(_treeLines(view, levels + 1)) <= _SCREEN:
+        levels += 1
+    shown = _treeLines(view, levels)
+    if len(shown) > _SCREEN:  # The root alone has too many branches.
+        rest = view._replace(children=view.children[_SCREEN - 1 :])
+        hidden = f"{len(rest.children):,} more branches, with {_leavesIn(rest):,} leaves"
+        shown[_SCREEN - 1 :] = [f"`-- ... {hidden}"]
+    howToSeeAll = f"To see all {len(lines):,} lines, send them to a file or a pager: add > tree.txt"
+    return "\n".join([*shown, howToSeeAll])
+
+
+def _describeTable(table: _TrainingTable, notes: Sequence[str]) -> str:
+    schema = table.schema
+    if len(schema.classes) > 30:
+        counts = f"{len(schema.classes)} classes"
+    else:
+        counts = _formatCounts(_summarise(table.rows, table.rules))
+    role = "target" if schema.regression else "class"
+    size = f"{_plural(len(table.rows), 'row')}, {_plural(len(table.labels), 'feature')}"
+    lines = [f"{size}; {role}: {_text(schema.target)} ({counts})"]
+
+    byKind = defaultdict(list)
     for name, column in zip(table.labels, table.rules.columns):
-        names[column.kind if column.isMeasured else "categorical"].append(_item(name))
-    lines += [f"{len(each)} {kind}: {_some(each)}" for kind, each in names.items()]
-    if gaps := sum(row.count(None) for row in rows):
-        lines.append(_plural(gaps, "missing cell"))
-    if type(table.dataSet[0][-1]) is Share:
+        byKind[column.kind if column.isMeasured else "categorical"].append(_item(name))
+    lines += [f"{len(names)} {kind}: {_some(names)}" for kind, names in byKind.items()]
+    if schema.hasGaps:
+        lines.append(_plural(sum(row.count(None) for row in table.rows), "missing cell"))
+    if table.rules.isWeighted:
         lines.append("the tree's counts are weights, scaled to average 1; scores count rows")
     return "\n".join([*lines, *notes])
 
 
-def _describeTree(tree: Tree) -> str:
+def _describeSize(tree: Tree) -> str:
     return f"{_plural(_countLeaves(tree), 'leaf', 'leaves')}, depth {_countLevels(tree)}"
 
 
-def _describeTraining(tree: Tree, table: _TrainingTable, holdsOut: bool) -> str:
-    """Return the closing lines: the method, the tree's size, and how well it does."""
-    rules, rows = table.rules, len(table.dataSet)
-    method, size = rules.algorithm, _describeTree(tree)
+def _describeTraining(tree: Tree, table: _TrainingTable, holdsOut: bool) -> Iterator[str]:
+    """Yield the closing lines: the method, the tree's size, and how well it does."""
+    rules = table.rules
+    method = rules.algorithm
     if rules.isForTheChapter:
         method += " as in the book"
     elif rules.criterion not in (_ALGORITHMS[method].criterion, "variance"):
         method += f" by {rules.criterion}"
     if rules.prune != "none":
         method += f" with {rules.prune} pruning"
+    size = _describeSize(tree)
     if _countLevels(tree) == rules.maxDepth:
         size += " (the depth limit was reached)"
     scores = _evaluate(tree, table.schema, table.labels, table.rows)
     if rules.regression:
-        line = f"{method}: {size}; training RMSE {_short(scores['rmse'])}"
+        yield f"{method}: {size}; training RMSE {_short(scores['rmse'])}"
     else:
-        line = f"{method}: {size}; {round(scores['accuracy'] * rows)} of {rows} training rows right"
-    return f"{line}\n{_heldOutReport(table, scores)}" if holdsOut and rows >= 100 else line
+        right = round(scores["accuracy"] * rules.rows)
+        yield f"{method}: {size}; {right} of {rules.rows} training rows right"
+    if holdsOut and rules.rows >= 100:
+        yield from _heldOutReport(table, scores)
 
 
-def _heldOutReport(table: _TrainingTable, training: Scores) -> str:
+def _heldOutReport(table: _TrainingTable, training: Scores) -> Iterator[str]:
     """Score the method on rows that it has not seen: all five folds if cheap, or down to one."""
     rules = table.rules
     trees = 11 if rules.prune == "cost-complexity" and rules.alpha is None else 1
-    used = min(max(50_000 // (trees * len(table.dataSet) * len(table.dataSet[0])), 1), 5)
+    cells = rules.rows * (len(rules.columns) + 1)
+    used = min(max(50_000 // (trees * cells), 1), 5)
     scores = _crossValidate(table, 5, used)
-    report = f"On held-out rows ({used} of 5 folds): {_headline(scores)}"
+    yield f"On held-out rows ({used} of 5 folds): {_headline(scores)}"
     if rules.regression:
         isWorse = scores["rmse"] > 1.25 * training["rmse"] and (scores["r2"] or 0) < 0.99
     else:
@@ -6024,148 +6724,74 @@ def _heldOutReport(table: _TrainingTable, training: Scores) -> str:
     if rules.prune == "none" and isWorse:
         better = {"ID3": "--algorithm hybrid", "CART": "--prune cost-complexity"}
         flag = better.get(rules.algorithm, "--prune error-based")
-        report += f"\nThe tree does better on its own rows than on new ones; try {flag}"
-    return report
+        if rules.regression:
+            flag = better["CART"]
+        yield f"The tree does better on its own rows than on new ones; try {flag}"
 
 
-def _testReport(args: Namespace, tree: Tree, about: _Schema) -> str:
-    seen, unseen = _seenBy(tree), Unseen()
-    sheet = _openSheet(args, args.test, about, seen)
-    rows = _readRows(sheet, about, seen, labelled=True)
+def _answers(flags: Options, model: _Model) -> Iterator[str]:
+    """Yield the paragraphs that the flags ask of a tree, in place of the tree itself."""
+    tree, schema = model.tree, model.schema
+    if "importance" in flags:
+        shares = featureImportance(tree) or dict.fromkeys(schema.columns, 0.0)
+        bars = [[_text(name), f"{p:.1%}", "#" * round(40 * p)] for name, p in shares.items()]
+        yield "\n".join(["Share of the drop in impurity:", *_formatTable(bars, "<><")])
+    if "classify" in flags:
+        _, [row] = _readFlagged(flags, "classify", _learnt(tree, schema), _PREDICTING)
+        yield explainRow(tree, schema.columns, row)
+    if "test" in flags:
+        yield _testReport(flags, model)
+
+
+def _testReport(flags: Options, model: _Model) -> str:
+    tree, schema = model.tree, model.schema
+    sheet, rows = _readFlagged(flags, "test", _learnt(tree, schema), _SCORING)
+    unseen: Unseen = []
     with _errorsFrom(sheet.file):
-        scores = _evaluate(tree, about, about.columns, rows, unseen)
+        scores = _evaluate(tree, schema, schema.columns, rows, unseen)
     _reportUnseen(unseen, len(rows))
-    title = f"Test rows of {_text(sheet.file)}"
-    if args.table and _isSameFile(args.table, args.test):
-        title = f"Training rows of {_text(sheet.file)}"
-    elif args.validation and _isSameFile(args.validation, args.test):
-        title = f"Validation rows of {_text(sheet.file)}, which pruned the tree and so flatter it"
-    return f"{title}: {scores}"
+    file = _text(sheet.file)
+    if "table" in flags and _isSameFile(flags["table"], flags["test"]):
+        return f"Training rows of {file}: {scores}"
+    if "validation" in flags and _isSameFile(flags["validation"], flags["test"]):
+        return f"Validation rows of {file}, which pruned the tree and so flatter it: {scores}"
+    return f"Test rows of {file}: {scores}"
 
 
-def _importanceReport(tree: Tree, about: _Schema) -> str:
-    shares = featureImportance(tree) or dict.fromkeys(about.columns, 0.0)
-    bars = [[_text(name), f"{p:.1%}", "#" * round(40 * p)] for name, p in shares.items()]
-    return "\n".join(["Share of the drop in impurity:", *_formatTable(bars, "<><")])
+def _validations(flags: Options, table: _TrainingTable) -> Iterator[str]:
+    hasNumber = type(flags.get("cv")) is int  # A bare --cv is True.
+    folds = flags["cv"] if hasNumber else min(10, len(table.rows))
+    if "compare" in flags:
+        enough = ceil(2000 * folds / len(table.rows))  # to score about 2,000 rows
+        yield _compareReport(table, folds, folds if "cv" in flags else min(enough, folds))
+    if "cv" in flags:
+        yield f"{folds}-fold cross-validation: {_crossValidate(table, folds)}"
 
 
-def _compareReport(table: _TrainingTable, folds: int, isBrief: bool) -> str:
-    """Return a table of the algorithms' scores on the same folds; if brief, on about 2,000 rows."""
-    regression = table.schema.regression
-    used = min(ceil(2000 * folds / len(table.rows)), folds) if isBrief else folds
+def _compareReport(table: _TrainingTable, folds: int, used: int) -> str:
+    """Return a table of the algorithms' scores on the same folds."""
+    regression = table.rules.regression
     own = ("algorithm", "criterion", "surrogates", "prune", "confidence", "validation", "alpha")
     shared = {name: value for name, value in table.options.items() if name not in own}
-    rivals = {name: {"algorithm": name} for name in (["CART"] if regression else _ALGORITHMS)}
+    rivals = {name: {"algorithm": name} for name in (_REGRESSORS if regression else _ALGORITHMS)}
     rivals["pruned CART"] = {"algorithm": "CART", "prune": "cost-complexity"}
-    key, show = ("rmse", _short) if regression else ("accuracy", "{:.1%}".format)
-    lines = [["algorithm", "RMSE" if regression else key, "leaves", "depth", ""]]
+    key = "rmse" if regression else "accuracy"
+    show = _short if regression else "{:.1%}".format
+
+    lines = []
     for name, choice in rivals.items():
-        rival = _checkTable(
-            table.rows, table.labels, {**shared, **choice, "regression": regression}
-        )
+        rival = _withOptions(table, table.rows, {**shared, **choice, "regression": regression})
         scores = _crossValidate(rival, folds, used)
         auc = "" if scores.get("auc") is None else f"{scores['auc']:.3f}"
         sizes = f"{scores['leaves']:.1f}", f"{scores['depth']:.1f}"
-        lines[0][-1] = auc and "AUC"
         lines.append([name, show(scores[key]), *sizes, auc])
-    lines.append(
-        [f"always the {'mean' if regression else 'majority'}", show(scores["baseline"]), "", "", ""]
-    )
+    heading = ["algorithm", "RMSE" if regression else key, "leaves", "depth", "AUC" if auc else ""]
+    guess = "always the mean" if regression else "always the majority"
+    lines = [heading, *lines, [guess, show(scores["baseline"]), "", "", ""]]
     title = f"{folds}-fold cross-validation"
     if used < folds:
         title += f", on {used} of the folds ({scores['rows']} rows; --cv {folds} uses all)"
     return "\n".join([f"{title}:", *_formatTable(lines, "<>>>>")])
-
-
-def _answers(args: Namespace, tree: Tree, about: _Schema) -> Iterator[str]:
-    """Yield the paragraphs that the flags ask of a tree, in place of the tree itself."""
-    if args.importance:
-        yield _importanceReport(tree, about)
-    if args.classify:
-        [row] = _readRows(_typedSheet(args, about), about, _seenBy(tree), False, tree)
-        yield explainRow(tree, about.columns, row)
-    if args.test is not None:
-        yield _testReport(args, tree, about)
-
-
-def _validations(args: Namespace, table: _TrainingTable) -> Iterator[str]:
-    folds = args.cv if type(args.cv) is int else min(10, len(table.rows))
-    if args.compare:
-        yield _compareReport(table, folds, args.cv is None)
-    if args.cv is not None:
-        yield f"{folds}-fold cross-validation: {_crossValidate(table, folds)}"
-
-
-def _report(args: Namespace, tree: Tree, about: _Schema, table: _TrainingTable | None) -> list[str]:
-    """Return the tree, unless the flags ask for answers; the closing lines; and the answers."""
-    answers = list(_answers(args, tree, about))
-    scored = list(_validations(args, table)) if table else []
-    closing = _describeTraining(tree, table, not scored) if table else _describeTree(tree)
-    if (answers or scored) and not (args.rules or args.explain):
-        return [closing, *answers, *scored]
-    lines = [_formatRules(tree, about)] if args.rules else _treeLines(_view(tree, about.summary))
-    return ["\n".join(lines), closing, *answers, *scored]
-
-
-def _run(args: Namespace, progress: _Progress) -> str:
-    """Do what the flags say, and return the text for standard output."""
-    table, explanation, notes = None, "", []
-    if args.load is None:
-        dataSet, labels, options = _loadTraining(args)
-        table, notes = _checkTable(dataSet, labels, options), labels.record.notes
-        table = table._replace(rules=table.rules._replace(onNode=progress))
-        if args.explain:
-            tree, explanation = _growExplained(table)
-        else:
-            training = _holdOut(table)
-            tree = _prune(_growUnpruned(training), training)
-        tree, about = _withSchema(tree, table), table.schema
-    else:
-        tree, stored = _load(_readFile(args.load), args.load)
-        about = stored if stored and not isinstance(tree, dict) else _schemaOf(tree)
-    progress.clear()
-    if args.dict or args.predict is not None:
-        output = repr(tree) if args.dict else _predictions(args, tree, about)
-        for note in notes:
-            _say(note)
-    else:
-        opening = [_describeTable(table, notes), explanation] if table else []
-        output = "\n\n".join(filter(None, opening + _report(args, tree, about, table)))
-    return _writeFiles(args, tree, about, output + "\n")
-
-
-def _writeFiles(args: Namespace, tree: Tree, about: _Schema, output: str) -> str:
-    """Write what the flags ask for, and return whatever is left to print."""
-    if args.save is not None:
-        _store(tree, about, args.save)
-    if args.plot is not None:
-        _plot(tree, about, args.plot)
-    if args.output is not None:
-        _writeFile(args.output, output.encode("utf-8-sig"))  # Without a BOM, Excel garbles Chinese.
-    return output if args.output is None else ""
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command line, and return its exit status."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would otherwise lose Chinese.
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    progress = _Progress()
-    try:
-        try:
-            output = _run(_parseArguments(sys.argv[1:] if argv is None else argv), progress)
-        finally:
-            progress.clear()
-        print(output, end="", flush=True)
-    except BrokenPipeError:  # as under `| head`; Python would flush into it again on exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except (DTreeError, OSError, MemoryError) as error:
-        _say(f"dtree: {_text(str(error) or 'out of memory')}")
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    return 0
 
 
 __all__ = [

@@ -1924,7 +1924,9 @@ def test_storing_over_a_file_keeps_its_permissions(write):
 
 def test_a_tree_at_the_depth_limit_prints_draws_stores_and_loads(run, write):
     write("".join(f"{x},{'ab'[x % 2]}\n" for x in range(2000)))
-    assert "depth 200 (the depth limit was reached)" in run("table.txt --save t --plot t.svg")
+    assert "depth 200 (the depth limit was reached)" in run(
+        "table.txt --algorithm id3 --save t --plot t.svg"
+    )
     assert run("--load t --rules").count("if ") == 201
     assert formatTree(pickle.loads(pickle.dumps(grabTree("t")))) in run("--load t")
 
@@ -2000,7 +2002,8 @@ FORMS = {
     "other missing marks": CLEAN.replace("?", "nan"),
     "no-break space": CLEAN.replace(" ", "\xa0"),
     "empty cell": CLEAN.replace("?", ""),
-    "row with no class": CLEAN + "sun,3,?\n",
+    "footer": CLEAN + "Source: our station,,\nEnd of report,,\n",
+    "totals with no class": CLEAN.replace("rain,2", "Subtotal,13.5,\nrain,2") + "Total,15.75,\n",
     "index from pandas": "".join(
         f"{n},{line}\n" for n, line in zip(["", *"0123"], CLEAN.splitlines())
     ),
@@ -2233,7 +2236,8 @@ def test_a_column_is_numbers_only_if_every_cell_is_one(cells, values, write):
         ("x;y\n1.200;a\n950;b", "line 2.*'1.200'.*--decimal"),
         ("['a','p','y'],\n['a','p','y'],\n['b','q','n']", "Python list"),
         ("Table one\nx y\n" + "a p\nb q\n" * 5, "line 2.*second header"),
-        ("Title\n1,2,a\n3,4,a", "line 1: expected 3 cells"),
+        ("1\n1,2,a\n3,4,a", "line 1: expected 3 cells"),
+        ("p\np,2,a\nq,4,a", "line 1: expected 3 cells"),
         ("a,a,y\n1,2,p", "two columns are named 'a'"),
         ("", "empty"),
         ("a,b,y\n", "a header but no rows"),
@@ -2471,7 +2475,7 @@ def test_predictions_count_unseen_values_and_defuse_formulas(run, write):
     write("x,y\na,+\na,+\nb,-\nc,=1+1\n"), write("x,note\na,-5\nb,@cmd\nc,-A1\nd,+-\n", "new.csv")
     lines = run("table.txt --predict new.csv").splitlines()
     assert lines[1:] == ["a,-5,+", "b,'@cmd,-", "c,'-A1,'=1+1", "d,+-,+"]
-    assert run.err == "1 of 4 rows met an unseen value, such as x = d\n"
+    assert run.err == "1 of 4 rows met a value unseen at that node, such as x = d\n"
 
 
 def test_predictions_keep_escape_codes_in_a_pipe_but_show_them_on_a_terminal(
@@ -2547,7 +2551,7 @@ def test_a_lone_leaf_keeps_its_counts_and_columns_on_the_command_line(run):
         ("data/loan.txt --class-weight yes=2", "no class 'yes'"),
         ("data/loan.txt --class-weight 2", "expected balanced or"),
         ("data/cars.csv --weights 6", "or the class"),
-        ("data/loan.txt --dates dym", "expected dmy, mdy or ymd"),
+        ("data/loan.txt --dates dym", "--dates: expected 'dmy', 'mdy' or 'ymd'"),
     ],
 )
 def test_a_mistake_is_one_line_on_standard_error(words, message, run):
