@@ -1,9 +1,9 @@
 """Time dtree beside its peers, and print ratios of median CPU time.
 
-    python .ci/bench.py [--tables FOLDER] [PART ...]
+    python .ci/bench.py [PART ...] [--tables FOLDER] [--files FILE ...]
 
 The peers are installed in .venv/bench. FOLDER adds real CSV tables (header first, class last,
-? for missing) to the generated ones.
+? for missing) to the generated ones, and each FILE adds one more to the part named firstRun.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import itertools
 import math
 import os
 import random
+import re
 import resource
 import statistics
 import subprocess
@@ -275,7 +276,7 @@ def cart(args):
 
 
 def cli(args):
-    """The whole command: times faster than a pandas and scikit-learn script"""
+    """The whole command, for a full ID3 tree: times faster than a pandas and scikit-learn script"""
     files = {"the loan table": (str(ROOT / "data" / "loan.txt"), "\t")}
     for name, kind in [("categorical", "c"), ("numeric", "n")]:
         for width in (8, 20):
@@ -283,9 +284,59 @@ def cli(args):
             files[f"6,000 rows, {width} {name} features"] = path, ","
     for name, (path, separator) in files.items():
         (ours, theirs), _ = race(
-            command(dtree.__file__, path), command("-c", SCRIPT, path, separator)
+            command(dtree.__file__, path, "--algorithm", "id3"),
+            command("-c", SCRIPT, path, separator),
         )
         show(name, f"{theirs / ours:.1f}x")
+
+
+def noisyTables():
+    """Yield (name, table, labels) for large tables in which much of the class is chance."""
+    yield "70,000 mixed, 2 classes, noisy", *generate(70_000, "nnnnnccccccc", noise=0.5)
+    yield "70,000 numeric, 3 classes", *fromTree(70_000, "n" * 10, noise=0.3, seed=2)
+    yield "30,000 wide, 2 classes", *generate(30_000, "nc" * 15, noise=0.3, seed=3)
+    yield "20,000 mixed, 10% missing", *fromTree(20_000, "nc" * 6, 2, 0.3, missing=0.1, seed=4)
+    yield "20,000 mixed, a measurement", *generate(20_000, "nc" * 5, classes=0, noise=0.2, seed=5)
+    yield "50,000 numeric, a measurement", *fromTree(50_000, "n" * 8, classes=0, seed=6)
+
+
+def firstRun(args):
+    """From a CSV file to a small, scored tree: times faster than peer.py, and both test scores"""
+    paths = [*args.files, *sorted(args.tables.glob("*.csv") if args.tables else [])]
+    files = {path.stem: path for path in paths if len(path.read_bytes().splitlines()) > 500}
+    for number, (name, table, labels) in enumerate(noisyTables()):
+        files[name] = Path(save(table, labels, args.scratch / f"noisy{number}.csv"))
+    ratios, gaps = [], []
+    for name, path in files.items():
+        isMeasured = "; target: " in command(dtree.__file__, path)().stdout.decode()
+        peer = partial(command, ROOT / ".ci" / "peer.py")
+        task = "measurement" if isMeasured else "classes"
+        (ours, theirs), _ = race(command(dtree.__file__, path), peer(path, task))
+        scores = [], []
+        for training, test in splits(path, args.scratch):
+            report = command(dtree.__file__, training, "--test", test)().stdout.decode()
+            found = re.search(r"Test rows.*?(?:accuracy ([\d.]+)|R\^2 (-?[\d.]+))", report)
+            scores[0].append(100 * float(found[2]) if isMeasured else float(found[1]))
+            scores[1].append(100 * float(peer(training, task, test)().stdout.split()[-1]))
+        ourScore, theirScore = map(statistics.fmean, scores)
+        ratios.append(theirs / ours)
+        gaps.append(ourScore - theirScore)
+        show(name, f"{theirs / ours:.1f}x; {ourScore:.1f} against {theirScore:.1f}")
+    showMean("geometric mean", ratios)
+    spread = f"({min(gaps):+.1f} to {max(gaps):+.1f})"
+    show("mean lead in accuracy, or in 100 * R^2", f"{statistics.fmean(gaps):+.1f} {spread}")
+
+
+def splits(path, scratch):
+    """Yield files to train and test on: five folds, or one of them for a large table."""
+    header, *lines = path.read_bytes().splitlines()
+    random.Random(0).shuffle(lines)
+    training, test = scratch / "training.csv", scratch / "test.csv"
+    for fold in range(5 if len(lines) < 10_000 else 1):
+        kept = [line for number, line in enumerate(lines) if number % 5 != fold]
+        training.write_bytes(b"\n".join([header, *kept]))
+        test.write_bytes(b"\n".join([header, *lines[fold::5]]))
+        yield training, test
 
 
 def classify(_):
@@ -399,10 +450,7 @@ def featureCalls(table, labels, scratch):
         "classWeight=balanced": partial(grow, classWeight="balanced"),
         "weights": partial(grow, weights=[1 + n / len(table) for n in range(len(table))]),
         "algorithm=hybrid": partial(grow, algorithm="hybrid"),
-        **{
-            f"prune={name}": partial(grow, prune=name, alpha=2 if name == "entropy" else None)
-            for name in list(dtree._PRUNERS)[1:]
-        },
+        **{f"prune={name}": partial(grow, prune=name) for name in dtree._PRUNERS},
         "featureImportance": partial(dtree.featureImportance, tree),
         "crossValidate": partial(dtree.crossValidate, table, labels, algorithm="CART"),
         "explainTree": partial(dtree.explainTree, table, labels, algorithm="CART"),
@@ -431,7 +479,7 @@ def featureCalls(table, labels, scratch):
 
 PARTS = {
     part.__name__: part
-    for part in (id3, cart, cli, classify, scale, missing, cliffs, features, accuracy)
+    for part in (id3, cart, cli, firstRun, classify, scale, missing, cliffs, features, accuracy)
 }
 
 
@@ -439,6 +487,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--tables", type=Path)
+    parser.add_argument("--files", type=Path, nargs="+", default=[])
     args = parser.parse_args()
     if Path(sys.prefix) != HOME:
         python = str(HOME / "bin" / "python")
