@@ -821,7 +821,7 @@ class _Groups:
         if rules.regression and 2 < self.rows < 9 and None not in chain(*self.columns):
             # No feature beats the target itself, and among so few rows one soon equals it.
             moves = sorted(zip(self.ks, self.ks, self.weights))
-            _, left, _ = _sweepTwo(moves, self.whole, None)
+            _, left, _ = _sweepTwo(moves, self.whole, ())
             if left:
                 return self.before - _meanImpurity([left, _less(self.whole, left)], _gini)
         return self.before
@@ -964,16 +964,16 @@ def _averageGain(splits: dict[int, _Split], rules: _Rules) -> float:
 
 Move = tuple[Cell, Any, float]  # (key, class number, weight)
 Cut = tuple[Any, Counts, int]  # (the last key moved, the counts on the left, how many were tried)
-Keys = Optional[set[Cell]]  # those after which minLeaf allows a cut; None for all
+Keys = Collection[Cell]  # those after which minLeaf bars a cut
 _KEY = itemgetter(0)
 
 
 # Most of the time on a numeric table goes here, so Gini and entropy are not worked out afresh
 # at each cut. Both depend on a sum with one term for each class (n * n, or n * log2(n)), and
 # a move changes only its own class's term.
-def _sweep(moves: list[Move], known: Counts, allowed: Keys, rules: _Rules) -> Cut:
+def _sweep(moves: list[Move], known: Counts, barred: Keys, rules: _Rules) -> Cut:
     if len(known) == 2 and rules.criterion in ("gini", "variance"):
-        return _sweepTwo(moves, known, allowed)
+        return _sweepTwo(moves, known, barred)
     bySquares = rules.criterion == "gini"
     byLogs = rules.criterion in ("gain", "ratio")
     total = sum(known)
@@ -998,7 +998,7 @@ def _sweep(moves: list[Move], known: Counts, allowed: Keys, rules: _Rules) -> Cu
                     cuts += 1
                 else:
                     merit = total * _twoing(left, _less(known, left))
-                if merit > most and (allowed is None or last in allowed):
+                if merit > most and last not in barred:
                     most, bestKey, bestLeft = merit + tie, last, left[:]
             last = key
         size += weight
@@ -1017,7 +1017,7 @@ def _sweep(moves: list[Move], known: Counts, allowed: Keys, rules: _Rules) -> Cu
 
 # With two classes, and so in regression, Gini needs only one sum. If the left side holds `excess`
 # more of class 1 than its share, the gain is 2 * excess ** 2 / (left size * right size).
-def _sweepTwo(moves: list[Move], known: Counts, allowed: Keys) -> Cut:
+def _sweepTwo(moves: list[Move], known: Counts, barred: Keys) -> Cut:
     total = known[0] + known[1]
     share = known[1] / total
     tie = _TIE * total
@@ -1026,8 +1026,8 @@ def _sweepTwo(moves: list[Move], known: Counts, allowed: Keys) -> Cut:
     most, bestKey, bestSize, bestExcess = -1.0, None, 0.0, 0.0
     for key, y, weight in moves:
         if excess * excess > most * size * (total - size) and key != last:
-            isAllowed = allowed is None or last in allowed
-            if isAllowed and tie < size < total - tie:
+            isInside = tie < size < total - tie
+            if isInside and last not in barred:
                 most = excess * excess / (size * (total - size)) + _TIE / 2
                 bestKey, bestSize, bestExcess = last, size, excess
         last = key
@@ -1047,16 +1047,26 @@ def _bestThreshold(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
     moves, known, skipped = _sortedMoves(groups, axis, rules)
     if not moves or moves[0][0] == moves[-1][0] or sum(known) <= 0:  # or lost in rounding
         return None
-    allowed = None
-    least = rules.minLeaf
-    if least > 1 and not rules.isQuinlan:
-        cells = sorted([cell for cell in groups.cells(axis) if cell is not None])
-        allowed = set(cells[least - 1 : -least]).difference(cells[-least:])
-    cut, left, tried = _sweep(moves, known, allowed, rules)
+    isLimited = rules.minLeaf > 1 and not rules.isQuinlan
+    barred = _barredCuts(groups, axis, moves, rules.minLeaf) if isLimited else ()
+    cut, left, tried = _sweep(moves, known, barred, rules)
     if not left:
         return None
     parts = left, _less(known, left)
     return _scoreSplit(groups, known, parts, rules, cut=cut, cuts=tried + skipped)
+
+
+def _barredCuts(groups: _Groups, axis: int, moves: list[Move], least: int) -> Keys:
+    """Return the values after which a cut would leave under `least` rows on one side."""
+    if groups.crowds:
+        cells = _sortedCells(groups.cells(axis))
+    else:  # Each row is a move, so the two ends are at hand.
+        ends = moves[:least] + moves[least:][-least:]
+        cells = [value for value, _, _ in ends]
+    if len(cells) < 2 * least:
+        return set(cells)
+    tooLow = {cell for cell in cells[:least] if cell < cells[least - 1]}
+    return tooLow.union(cells[-least:])
 
 
 def _quinlansLeast(counts: Counts, rules: _Rules) -> float:
@@ -1094,9 +1104,13 @@ def _sortedMoves(groups: _Groups, axis: int, rules: _Rules) -> tuple[list[Move],
     return merged, known, skipped
 
 
+def _sortedCells(cells: Row, hasGaps: bool = True) -> list[Cell]:
+    return sorted([cell for cell in cells if cell is not None] if hasGaps else cells)
+
+
 def _trim(cells: Row, least: float, hasGaps: bool) -> tuple[Row, list[Cell]]:
     """Return the missing cells with the `least` lowest and highest, and then the rest in order."""
-    ordered = sorted([cell for cell in cells if cell is not None] if hasGaps else cells)
+    ordered = _sortedCells(cells, hasGaps)
     low = ceil(min(least, len(ordered)))
     high = max(low, len(ordered) - low)
     gaps = [None] * (len(cells) - len(ordered))
@@ -1276,13 +1290,13 @@ def _prefixes(parts: list[Counts], known: Counts, rows: list[int], rules: _Rules
     """Yield the best prefix of each of a few orders of the categories."""
     for positions in _positions(parts, known):
         order = sorted(range(len(parts)), key=positions.__getitem__)
-        allowed = None
+        barred = set()
         if rows:
             most = sum(rows) - rules.minLeaf
             taken = accumulate(rows[number] for number in order)
-            allowed = {number for number, n in zip(order, taken) if rules.minLeaf <= n <= most}
+            barred = {number for number, n in zip(order, taken) if not rules.minLeaf <= n <= most}
         moves = [(number, k, n) for number in order for k, n in enumerate(parts[number]) if n]
-        last, left, _ = _sweep(moves, known, allowed, rules)
+        last, left, _ = _sweep(moves, known, barred, rules)
         if left:
             yield order[: order.index(last) + 1], left
 
