@@ -51,7 +51,7 @@ import time
 import unicodedata
 from binascii import crc32
 from bisect import bisect_left, bisect_right
-from collections import Counter, _count_elements, defaultdict  # type: ignore[attr-defined]
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, datetime, timedelta, timezone
@@ -259,7 +259,7 @@ def classify(tree: Tree, labels: Labels | None, testVec: Row) -> Cell:
     """
     labels, testVec = _checkQuery(tree, labels, testVec)
     try:
-        return followTree(tree, labels, testVec)
+        return followTree(tree, labels, testVec) if isinstance(tree, dict) else tree
     except (KeyError, TypeError, ValueError):
         pass  # A value is missing, new or wrong.
     return _classifyBeyondTheBook(tree, labels, testVec)
@@ -267,13 +267,14 @@ def classify(tree: Tree, labels: Labels | None, testVec: Row) -> Cell:
 
 def followTree(tree: Tree, labels: Labels, testVec: Row) -> Cell:
     """Listing 3-8, the book's classify: follow the row's values down to a leaf."""
-    if not isinstance(tree, dict):
-        return tree
     [(feature, branches)] = tree.items()
     key = testVec[labels.index(feature)]
     if key not in branches:
-        key = _findBranch(branches, key)  # It may pass a test, such as ('<=', 2.45).
-    return followTree(branches[key], labels, testVec)
+        key = _passedTest(branches, key)  # such as ('<=', 2.45)
+    subtree = branches[key]
+    if isinstance(subtree, dict):
+        return followTree(subtree, labels, testVec)
+    return subtree
 
 
 def getNumLeafs(tree: Tree) -> int:
@@ -382,7 +383,7 @@ _ALGORITHMS = {
 }
 _REGRESSORS = {
     "CART": _Rules("CART", "variance", isBinary=True),
-    "hybrid": _Rules("hybrid", "variance", "cost-complexity", isBinary=True, minLeaf=5),
+    "hybrid": _Rules("hybrid", "variance", "cost-complexity", isBinary=True, stopsAtNoise=True),
 }
 
 
@@ -488,13 +489,21 @@ def _reasonToDecline(split: _Split, groups: _Groups, rules: _Rules) -> str:
         return "no split reaches minGain"
     # Large nodes are exempt, since XOR gains nothing until a level down.
     if rules.stopsAtNoise and 20 * groups.rows < rules.rows:
-        known = _addUp(split.parts)
-        gain = _entropy(known) - _meanImpurity(split.parts, _entropy)
-        bits = groups.rows * gain * sum(known) / sum(groups.whole)
+        bits = groups.rows * _gainInBits(split, groups, rules)
         needed = log2(groups.rows)
         if bits < needed - _CRUMB:
             return f"likely noise: rows * gain is {bits:.2f} bits, under log2(rows), {needed:.2f}"
     return ""
+
+
+def _gainInBits(split: _Split, groups: _Groups, rules: _Rules) -> float:
+    """Return a split's information gain, whatever the criterion that chose it."""
+    if rules.regression:  # A bell curve's entropy is half the logarithm of its variance.
+        explained = split.gain / (2 * groups.scaledVariance())
+        return -log2(1 - explained) / 2 if explained < 1 else inf
+    known = _addUp(split.parts)
+    gain = _entropy(known) - _meanImpurity(split.parts, _entropy)
+    return gain * sum(known) / sum(groups.whole)
 
 
 def _axesBelow(axes: Sequence[int], axis: int, rules: _Rules) -> Sequence[int]:
@@ -710,16 +719,9 @@ def _targetsAndWeights(cells: Row) -> tuple[Row, Sequence[float]]:
 def _countClasses(cells: Iterable[Cell]) -> dict[Cell, float]:
     """Return the weight of each class, in order of appearance."""
     counts: dict[Cell, float] = {}
-    for cell, rows in _countCells(cells).items():
+    for cell, rows in Counter(cells).items():
         label, weight = _unpack(cell)
         counts[label] = counts.get(label, 0.0) + weight * rows
-    return counts
-
-
-def _countCells(cells: Iterable[Cell]) -> dict[Cell, int]:
-    """Return Counter(cells) by Counter's own C loop, but without its slow start."""
-    counts: dict[Cell, int] = {}
-    _count_elements(counts, cells)
     return counts
 
 
@@ -812,6 +814,11 @@ class _Groups:
         ones = fsum(map(mul, self.ks, self.weights))
         self.whole = [fsum(self.weights) - ones, ones]
 
+    def scaledVariance(self) -> float:
+        size = sum(self.whole)
+        mean = self.whole[1] / size
+        return fsum([weight * (y - mean) ** 2 for y, weight in zip(self.ks, self.weights)]) / size
+
     def highestScore(self, rules: _Rules) -> float:
         """Return a score that no feature can beat."""
         if rules.isQuinlan:
@@ -845,7 +852,7 @@ def _countParts(groups: _Groups, axis: int, rules: _Rules) -> dict[Cell, list[fl
 
 def _countValues(cells: Row, column: _Column) -> Iterable[tuple[Cell, int]]:
     if len(column.values) != 2 or column.hasGaps:
-        return _countCells(cells).items()
+        return Counter(cells).items()
     first, second = column.values  # Counting one value counts the other.
     rows = cells.count(first)
     if 0 < rows < len(cells):
@@ -904,7 +911,7 @@ def _bestBranches(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
 
 
 def _rowsOf(groups: _Groups, axis: int, values: Iterable[Cell]) -> list[int]:
-    rows = _countCells(groups.cells(axis))
+    rows = Counter(groups.cells(axis))
     return [rows[value] for value in values]
 
 
@@ -1088,7 +1095,7 @@ def _sortedMoves(groups: _Groups, axis: int, rules: _Rules) -> tuple[list[Move],
             least = _quinlansLeast(known, rules) / weight if rules.isQuinlan else rules.minLeaf
             cells, inner = _trim(cells, least, column.hasGaps)
         if len(column.values) < len(cells):  # Rows that are alike move together.
-            moves += [(value, k, weight * rows) for value, rows in _countCells(cells).items()]
+            moves += [(value, k, weight * rows) for value, rows in Counter(cells).items()]
         elif cells:
             moves += zip(cells, repeat(k), repeat(weight))
     unknown = [move for move in moves if move[0] is None] if column.hasGaps else None
@@ -1713,7 +1720,8 @@ def _kindOfTests(tests: Collection[Test]) -> str:
 
 
 def _remembered(tree: Tree) -> _Schema | None:
-    return getattr(_branchesOf(tree), "schema", None)
+    _, branches = _top(tree)
+    return getattr(branches, "schema", None)
 
 
 def _schemaOf(tree: Tree) -> _Schema:
@@ -1767,10 +1775,10 @@ class _StandIn(NamedTuple):
 
 def _ways(tree: Tree, query: _Query) -> Ways:
     """Return where a row goes from the top of a tree: nowhere if its value has no branch."""
-    feature, branches = _top(tree)
+    [(feature, branches)] = tree.items()
     try:
         value = query.valueOf(feature)
-        test = _findBranch(branches, value)
+        test = None if value is None else _findBranch(branches, value)
     except (TypeError, ValueError):
         _refuseStep(feature, branches, query)
     if value is None:
@@ -1808,13 +1816,16 @@ def _comparison(test: Test) -> tuple[Callable[[Cell, Any], bool], Any]:
 
 
 def _findBranch(tests: Collection[Test], value: Cell) -> Test:
-    """Return the test that a value passes, or None if it is missing or passes none."""
+    """Return the branch for a plain value, or None if it has none."""
+    return value if value in tests else _passedTest(tests, value)
+
+
+def _passedTest(tests: Collection[Test], value: Cell) -> Test:
+    """Return the threshold or subset that a value passes, or None."""
     if type(value) not in _PLAIN:
         value = _plain(value)
         if value is None:
             return None
-    if value in tests:
-        return value
     for test in tests:
         if type(test) is not tuple:
             break
@@ -1899,7 +1910,7 @@ def _checkUnseen(feature: Hashable, branches: Branches, query: _Query) -> None:
         return
     axis = schema.columns.index(feature)
     isAsLongAsTheTables = 0 <= len(row) - len(schema.columns) <= 1
-    if isAsLongAsTheTables and _findBranch(branches, row[axis]) is not None:
+    if isAsLongAsTheTables and _findBranch(branches, _plain(row[axis])) is not None:
         raise DTreeError(
             f"{_brief(feature)} has no branch {_brief(value)}: the row seems to be in the "
             f"table's order, {_brief(schema.columns)}, but the labels are {_brief(labels)}"
@@ -1963,7 +1974,7 @@ def _outcome(tree: Tree, steps: list[_Step]) -> _Summary:
 def _mix(tree: Tree, ends: Ends) -> _Summary:
     """Return the training rows where a walk ends, mixed by its shares if it ends in several."""
     if len(ends) == 1:
-        [(_, end)] = ends
+        _, end = ends[0]
         return end
     root = getattr(_branchesOf(tree), "total", None)
     votes = dict.fromkeys(root.counts if root else (), 0.0)  # The table's order settles a tie.
@@ -2071,6 +2082,17 @@ class _Junction:
         self.low: Node
         self.high: Node
 
+    def learnTests(self) -> None:
+        """Note the branch of each value that a test names, or the two sides of a threshold."""
+        tests = list(self.below)
+        bound = tests[0][-1] if _signOf(tests[0]) == "<=" else None
+        if type(bound) in _NUMBERS and tests == [("<=", bound), (">", bound)]:
+            self.threshold = bound
+            self.low, self.high = self.below.values()
+        elif set(map(_signOf, tests)) in ({"="}, {"in"}):
+            for test in reversed(tests):  # The first subset to hold a value wins it.
+                self.byValue.update(dict.fromkeys(_members(test), self.below[test]))
+
 
 class _DeadEnd(NamedTuple):
     """Where a value with no branch ends."""
@@ -2104,12 +2126,8 @@ class _Index:
                 junction.below[test] = self.junction(subtree)
             else:
                 junction.below[test] = summaries.get(test) or _voteOfLeaves(subtree)
-        first = next(iter(branches))
-        bound = first[-1] if _signOf(first) == "<=" else None
-        isThreshold = type(bound) in _NUMBERS and list(branches) == [("<=", bound), (">", bound)]
-        if isThreshold and feature in self.axes:
-            junction.threshold = bound
-            junction.low, junction.high = junction.below.values()
+        if feature in self.axes:
+            junction.learnTests()
         return junction
 
     def follow(self, onward: Onward, row: Row, share: float, ends: Ends) -> None:
@@ -2136,7 +2154,7 @@ class _Index:
         value = _plain(row[junction.axis])
         if value is None and junction.withoutValue:
             return junction.withoutValue
-        feature, branches = _top(junction.tree)
+        [(feature, branches)] = junction.tree.items()
         ways = _ways(junction.tree, _Query(self.labels, row, self.schema))
         onward: Onward = [(junction.below[test], part) for test, part in ways]
         if not onward:
@@ -2955,7 +2973,8 @@ def _checkLabels(labels: Labels) -> list[Hashable]:
 
 
 def _commonest(cells: Iterable[Cell]) -> Cell:
-    return _heaviest(_countCells(cells))
+    [(cell, _)] = Counter(cells).most_common(1)
+    return cell
 
 
 def _asSequence(value: Any, what: Hashable) -> Sequence[Any]:
@@ -2984,7 +3003,7 @@ def _checkQuery(tree: Tree, labels: Labels | None, testVec: Row) -> tuple[Labels
     """Return the labels, and a row that has a value for each and perhaps a class after them."""
     if not isinstance(tree, dict):
         _checkTree(tree)
-    if not isinstance(labels, list) or type(testVec) not in (list, tuple):
+    if not isinstance(labels, list) or (type(testVec) is not list and type(testVec) is not tuple):
         given = _NamedRows(testVec if _isFrame(testVec) else [testVec])
         if len(given.rows) != 1:
             rows = len(given.rows)
@@ -3172,7 +3191,7 @@ def _usualAlpha(rules: _Rules, root: _Summary, options: Options) -> float | None
     if rules.prune == "entropy":
         return 0.75 * log2(rules.rows)
     if rules.prune == "cost-complexity" and "prune" not in options:  # hybrid, on a measurement
-        return 0.001 * root.error / root.size
+        return 0.0003 * root.error / root.size
     return None
 
 
@@ -3651,6 +3670,8 @@ def _settle(options: Options, targets: list[Cell]) -> _Rules:
             raise DTreeError(
                 f"algorithm {algorithm} {_misfit(True)}, which needs {_either(_REGRESSORS)}"
             )
+        if algorithm == "hybrid":  # A mean needs more rows than a vote: 1% of them, from 5 to 10.
+            chosen.setdefault("minLeaf", min(max(len(targets) // 100, 5), 10))
         rules = _REGRESSORS[algorithm]._replace(**chosen)
     else:
         rules = _ALGORITHMS[options.get("algorithm", "ID3")]._replace(**chosen)
@@ -4542,9 +4563,7 @@ def _figures(groups: _Groups, split: _Split, rules: _Rules) -> dict[str, str]:
     if share < 1 - _CRUMB:
         figures["known"] = share
     elif rules.regression:  # Scaled as they are, the targets' variance is half a Gini.
-        mean = known[1] / sum(known)
-        error = fsum([weight * (y - mean) ** 2 for y, weight in zip(groups.ks, groups.weights)])
-        errorAfter = round(2 * error - gain * sum(known), 9)
+        errorAfter = round((2 * groups.scaledVariance() - gain) * sum(known), 9)
         figures["squared error after"] = abs(errorAfter) * groups.unit
     if not rules.regression:
         heading = "H(D|A)" if groups.impurity is _entropy else "Gini after"
@@ -5102,8 +5121,8 @@ def _makeField(name: str, cells: Sequence[str], missing: set[str]) -> _Field:
     marks = {mark.lower() for mark in missing}
     numerals = texts.copy()
     units: dict[str, str | None] = dict.fromkeys(texts, "")
-    for cell, text in texts.items():
-        if not text.replace(".", "", 1).removeprefix("-").isdecimal() or text[0] == ".":
+    if not all(map(_BARE_NUMBER.fullmatch, texts.values())):
+        for cell, text in texts.items():
             numerals[cell], units[cell] = _splitUnit(text)
             if text.lower() in marks:  # Among numbers, nan is missing as NaN is.
                 del numerals[cell], units[cell]
@@ -5215,11 +5234,11 @@ def _cutSheet(
     lines = filled[start:]
     if not lines:
         raise DTreeError(f"{text.file} has a header but no rows (if it is a row: --no-header)")
-    copies = _copiesOf(top, lines, byLine)
+    copies = _repeatedHeaders(top, lines, byLine)
     if copies:
         notes.append(f"skipped the header where it recurs, first on line {min(copies)}")
     for line in lines:
-        if len(byLine[line]) != width and not grid.fits(byLine[line]) and line not in copies:
+        if len(byLine[line]) != width and not grid.fits(byLine[line]):
             _refuseWidth(grid, line, byLine[line])
     if keepsEmptyRows:
         above = filled[start - 1] if start else 0
@@ -5338,26 +5357,35 @@ def _checkRowNames(grid: _Grid, top: Cells, firstCells: Cells, isAsked: bool) ->
 
 def _looksLikeHeader(rows: list[Cells], missing: set[str]) -> bool | None:
     """Tell whether the first row is a header, allowing for the copies that joined files have."""
-    first = _loosely(rows[0])
-    copies = [number for number, row in enumerate(rows) if _loosely(row) == first]
-    others = [row for row in rows if _loosely(row) != first]
+    copies = _copiesOf(rows[0], enumerate(rows))
     areFew = len(copies) <= len(rows) / 5
     areApart = all(later - earlier > 1 for earlier, later in zip(copies, copies[1:]))
     if len(copies) < 2 or not (areFew or areApart) or not _standsAlone(rows[0], rows):
         return _isUnlikeTheRest(rows, missing)
 
     # It recurs, and no other row has any of its values. So might a rare kind of row.
+    others = [row for number, row in enumerate(rows) if number not in copies]
     if not _isUnlikeTheRest([rows[0], *others], missing):
         return False
     if any(_shape(_tidy(a)) == "word" != _shape(_tidy(b)) for a, b in zip(rows[0], others[0])):
         return True  # a word over a number
     classesVary = len({row[-1] for row in others}) > 1
     isTheOddOne = areFew or not _standsAlone(others[0], rows)
-    return True if len(first) > 2 and classesVary and isTheOddOne else None
+    return True if len(rows[0]) > 2 and classesVary and isTheOddOne else None
 
 
 def _loosely(row: Cells) -> Cells:
     return [cell.strip().casefold() for cell in row]
+
+
+def _copiesOf(row: Cells, numbered: Iterable[tuple[int, Cells]]) -> list[int]:
+    """Return the numbers of the rows that equal this one, but for capitals and spaces."""
+    cells = _loosely(row)
+    return [
+        number
+        for number, other in numbered
+        if other[0].strip().casefold() == cells[0] and _loosely(other[: len(cells)]) == cells
+    ]
 
 
 def _standsAlone(row: Cells, rows: list[Cells]) -> bool:
@@ -5373,8 +5401,9 @@ def _isUnlikeTheRest(rows: list[Cells], missing: set[str]) -> bool | None:
     numerals = []  # numbers over numbers, which might be either
     isOddEverywhere = True
     for top, column in zip(map(_tidy, rows[0]), zip(*rows)):
-        below = Counter(text for text in map(_tidy, column[1:]) if text not in missing)
-        filled = sum(below.values())
+        tally = [(_tidy(cell), count) for cell, count in Counter(column[1:]).items()]
+        below = dict.fromkeys(text for text, _ in tally if text not in missing)
+        filled = sum(count for text, count in tally if text in below)
         usual = _commonest(map(_shape, list(below)[:20] or [top]))
         isLong = top.isdigit() and len(top) > 1 + max(map(len, below), default=99)  # 985 over 0
         if usual == _shape(top) != "word" and not isLong:
@@ -5409,14 +5438,11 @@ def _shape(cell: str) -> str:
     return "word" if unit is None else "number"
 
 
-def _copiesOf(top: Cells, lines: list[int], byLine: dict[int, Cells]) -> set[int]:
-    """Return the lines on which joined files repeat the header, however they write it."""
-    names = list(filter(None, _loosely(top)))
-    if "word" not in map(_shape, names):
+def _repeatedHeaders(top: Cells, lines: list[int], byLine: dict[int, Cells]) -> set[int]:
+    """Return the lines on which joined files repeat the header."""
+    if "word" not in map(_shape, filter(None, top)):
         return set()
-    starts = ("", names[0])  # a quick first look; the column of row names has no name
-    alike = [line for line in lines if byLine[line][0].strip().casefold() in starts]
-    copies = {line for line in alike if list(filter(None, _loosely(byLine[line]))) == names}
+    copies = set(_copiesOf(top, zip(lines, map(byLine.__getitem__, lines))))
     if not copies:
         return copies
     copy = byLine[min(copies)]
@@ -5749,6 +5775,7 @@ _QUANTITY = re.compile(
     r"([.,]?\d+(?:[.,]\d+)*\.?(?:[eE][+-]?\d+)?|(?i:inf|infinity)$)"
     rf"(?: ?([%{_CURRENCIES}]|(?:[^\W\d_]|[°℃℉])(?:[^\W\d_]|/)*))?"
 )
+_BARE_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,234,567.8
 _OTHER = {".": ",", ",": "."}
 _EXACT = 2**53  # Beyond this, a float cannot hold every whole number.
@@ -5786,6 +5813,16 @@ def _number(numeral: str, mark: str) -> float | None:
     return int(Decimal(numeral)) if numeral[1:].isdigit() else number
 
 
+def _allNumbers(numerals: Collection[str], mark: str) -> Sequence[float | None]:
+    """Return each numeral's _number. For most columns float() alone will do, and is far faster."""
+    if mark == ".":
+        with suppress(ValueError):
+            numbers = list(map(float, numerals))
+            if max(map(abs, numbers), default=0) < _EXACT:
+                return numbers
+    return [_number(numeral, mark) for numeral in numerals]
+
+
 def _withDecimal(sheet: _Sheet, names: Iterable[str]) -> _Sheet:
     """Note the decimal mark if some cell, such as 1,25 or 0.125, can be read in only one way."""
     if "decimal" in sheet.options:
@@ -5815,9 +5852,9 @@ def _numbers(sheet: _Sheet, field: _Field, unit: str) -> dict[str, Any]:
     """Return each cell's number, or None if it holds none. A missing mark -9 also covers -9.0."""
     units = {unit, ""} if field.name in sheet.learnt.forms else {unit}  # A learnt one may go.
     mark = sheet.decimal or "."
-    numbers: dict[str, Any] = {}
-    for cell, numeral in field.numerals.items():
-        numbers[cell] = _number(numeral, mark) if field.units[cell] in units else None
+    numbers: dict[str, Any] = dict(zip(field.numerals, _allNumbers(field.numerals.values(), mark)))
+    if not units.issuperset(field.units.values()):
+        numbers |= {cell: None for cell, each in field.units.items() if each not in units}
     gaps = {_number(gap, ".") for gap in sheet.marks} - {None}
     if gaps:
         return {cell: number for cell, number in numbers.items() if number not in gaps}
