@@ -991,7 +991,9 @@ def _sweep(moves: list[Move], known: Counts, barred: Keys, rules: _Rules) -> Cut
     left = [0.0] * len(known)
     size = leftSquares = logSum = 0.0
     rightSquares = sum(map(mul, known, known)) if bySquares else 0.0
-    terms = [n * log2(n) if n > 0 else 0.0 for n in known] if byLogs else []
+    terms = []
+    if byLogs:
+        terms = [n * log2(n) if n > 0 else 0.0 for n in known]
     last = moves[0][0]
     most, bestKey, bestLeft, cuts = -inf, None, [], 0
     for key, k, weight in moves:
@@ -2224,6 +2226,7 @@ def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Tra
     table = _tabulate(_rowsThatCount(rows, options), names, options, record)
     if given.isFrame:
         _refuseMisreadText(table)
+        _refuseMisreadClass(table)
     return table
 
 
@@ -2408,6 +2411,19 @@ def _refuseMisreadText(table: _TrainingTable) -> None:
         raise DTreeError(
             f"{'; '.join(problems)}. Convert such a column, drop it or leave it out of labels; "
             "or name it in categorical= to keep it as it is"
+        )
+
+
+def _refuseMisreadClass(table: _TrainingTable) -> None:
+    """Refuse a measurement held as text, which would become a class for each value."""
+    classes = list(table.rules.classes)
+    isAsked = "regression" in table.options or table.options.get("algorithm") in ("ID3", "C4.5")
+    if isAsked or len(classes) <= 20 or _kindOf(classes) != "text":
+        return
+    if _guessForm(_fieldOfText("", classes)).kind == "numbers":
+        raise DTreeError(
+            f"the class, {_brief(table.schema.target)}, holds numbers as text (see "
+            "pandas.to_numeric); convert it, or say regression=False to take each as a class"
         )
 
 
@@ -4449,7 +4465,7 @@ def _formatPath(path: Path, rules: _Rules) -> str:
 
 
 def _formatFigure(figure: float, rules: _Rules) -> str:
-    return _short(figure) if rules.regression else f"{figure if figure > 0 else 0:.3f}"
+    return _short(figure) if rules.regression else f"{max(0.0, figure):.3f}"
 
 
 def _offers(groups: _Groups, axes: Sequence[int], rules: _Rules) -> dict[int, _Split]:
@@ -5351,7 +5367,8 @@ def _checkRowNames(grid: _Grid, top: Cells, firstCells: Cells, isAsked: bool) ->
     if not (areDistinct and (isAsked or areCounted or grid.isQuoted)):
         raise DTreeError(
             f"{grid.file}: {_brief(top)} is one name short for {grid.width} columns; name the "
-            "class too or, if the first column holds R's row names, say --header"
+            "class too or, if the first column holds R's row names, say --header; or if it is a "
+            "title, --no-header"
         )
 
 
@@ -5629,9 +5646,13 @@ def _chooseFeatures(sheet: _Sheet, roles: _Roles, labelling: list[str]) -> dict[
     return {name: form for name, form in forms.items() if name not in identifiers}
 
 
+def _fieldOfText(name: str, cells: list[str | None]) -> _Field:
+    return _makeField(name, [cell or "" for cell in cells], {"", *_Conventions().missing})
+
+
 def _whyNotCategories(name: str, cells: list[str | None]) -> str:
     """Say what the reader would take a frame's column of text for, if not for categories."""
-    field = _makeField(name, [cell or "" for cell in cells], {"", *_Conventions().missing})
+    field = _fieldOfText(name, cells)
     form = _guessForm(field)
     if form.kind == "numbers" and (len(field.texts) > 20 or _hasFractions(field)):
         return "holds numbers as text (see pandas.to_numeric)"
@@ -6324,8 +6345,8 @@ class _Parser(argparse.ArgumentParser):
 
 def _parseFlags(argv: Sequence[str]) -> Options:
     parser = _Parser(
-        description="Grow a decision tree from a table whose last column is the class. From "
-        f"{_LARGE} rows up, a table with numbers or gaps gets the hybrid algorithm by default.",
+        description="Grow a decision tree from a table whose last column is the class.\nFrom "
+        f"{_LARGE} rows up, a table with numbers or gaps gets hybrid by default.",
         usage="%(prog)s TABLE [options]\n       %(prog)s --load FILE [options]",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -6774,9 +6795,7 @@ def _heldOutReport(table: _TrainingTable, training: Scores) -> Iterator[str]:
         isWorse = scores["accuracy"] < training["accuracy"] - 0.05
     if rules.prune == "none" and isWorse:
         better = {"ID3": "--algorithm hybrid", "CART": "--prune cost-complexity"}
-        flag = better.get(rules.algorithm, "--prune error-based")
-        if rules.regression:
-            flag = better["CART"]
+        flag = better.get(rules.algorithm, "leaving out --prune none")
         yield f"The tree does better on its own rows than on new ones; try {flag}"
 
 
@@ -6849,8 +6868,8 @@ __all__ = [
     "DTreeError", "calcGainRatio", "calcGini", "calcInfoGain", "calcShannonEnt",
     "chooseBestFeature", "chooseBestFeatureToSplit", "classify", "classifyAll", "classifyProba",
     "createDataSet", "createPlot", "createTree", "crossValidate", "evaluate", "explainRow",
-    "explainTree", "featureImportance", "formatRules", "formatTree", "_countLeaves", "_countLevels",
-    "grabTree", "loadDataSet", "_commonest", "printTree", "splitDataSet", "storeTree",
+    "explainTree", "featureImportance", "formatRules", "formatTree", "getNumLeafs", "getTreeDepth",
+    "grabTree", "loadDataSet", "majorityCnt", "printTree", "splitDataSet", "storeTree",
 ]  # fmt: skip
 
 if __name__ == "__main__":

@@ -482,6 +482,19 @@ def test_the_chapters_doors_take_gaps_and_measurements():
     assert chooseBestFeature([[0.1, "p", "y"], [0.2, "q", "n"], [0.3, "p", "y"]]) == 1
 
 
+def test_no_later_section_needs_the_chapters_functions(run, monkeypatch):
+    for name in [*LISTINGS, "chooseBestFeature", "groupByValue", "followTree", "getTreeDepth"]:
+        monkeypatch.delattr(dtree, name)
+    out = run("data/vote.csv --algorithm c4.5 --explain --importance --test data/vote.csv")
+    assert "C4.5 with error-based pruning: 6 leaves" in out
+
+
+def test_a_star_import_gives_every_function_that_the_overview_lists():
+    listed = re.findall(r"\b[a-z]+[A-Z]\w+|classify|evaluate", dtree.__doc__.split("1. The")[1])
+    assert set(listed) <= set(dtree.__all__) <= set(vars(dtree))
+    assert not any(name.startswith("_") for name in dtree.__all__)
+
+
 def test_whole_numbers_are_categories_in_the_chapters_functions():
     rows = [[float(n), *row] for n, row in enumerate(createDataSet()[0], 1)]
     assert [calcInfoGain(rows, 0), calcGainRatio(rows, 0)] == approx([0.971, 0.2485], abs=1e-3)
