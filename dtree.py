@@ -6604,13 +6604,22 @@ def _typedRow(items: list[str], learnt: _Learnt, options: Options) -> tuple[_Tex
     marks = ["?", *_missingMarks(options, learnt.schema.reading)]
     options = {**options, "missing": marks, "separator": ",", "header": False}
     options.pop("names", None)
-    categories = set(map(str, chain(*learnt.needed.values())))
-    if any(re.match("[^<>!=]+=", item) and item not in categories for item in items):  # not <=30
+    if _areNamed(items, learnt):
         byName = _valuesByName(items, learnt.schema)
         options["names"] = list(byName)
         items = list(byName.values())
     cells = ['"' + (item or "?").replace('"', '""') + '"' for item in items]
     return _Text("--classify", [",".join(cells)]), options
+
+
+def _areNamed(items: list[str], learnt: _Learnt) -> bool:
+    """Tell sex=f, or its misspelling sx=f, from a category such as <=30 or pH=7."""
+    categories = set(map(str, chain(*learnt.needed.values())))
+    starts = tuple(f"{name}=" for name in learnt.schema.layout)
+    others = [item for item in items if item not in categories]
+    if any(re.sub(" *=", "=", item).startswith(starts) for item in others):
+        return True
+    return others == items and all(re.match("[^<>!=]+=", item) for item in items)
 
 
 def _valuesByName(items: list[str], schema: _Schema) -> dict[str, str]:

@@ -4,6 +4,7 @@ import ast
 import copy
 import csv
 import doctest
+import enum
 import gc
 import io
 import itertools
@@ -21,7 +22,7 @@ import tracemalloc
 import unicodedata
 from collections import Counter, namedtuple
 from contextlib import suppress
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path
 from statistics import fmean, pvariance
@@ -62,10 +63,14 @@ from dtree import (
 
 ROOT = Path(__file__).parent
 LOAN_TREE = {"有自己的房子": {0: {"有工作": {0: "no", 1: "yes"}}, 1: "yes"}}
+STUMP = {"有自己的房子": {0: "no", 1: "yes"}}
 LI_HANG = [[x, y] for x, y in enumerate([4.5, 4.75, 4.91, 5.34, 5.8, 7.05, 7.9, 8.23, 8.7, 9], 1)]
 ALGORITHMS = ["ID3", "C4.5", "CART", "hybrid"]
 cases = pytest.mark.parametrize
 seeds = cases("seed", range(25))
+
+
+# ---- Helpers ----
 
 
 def data(name):
@@ -137,6 +142,102 @@ def merit(criterion, left, right):
     return impurity(left + right) - (len(left) * impurity(left) + len(right) * impurity(right)) / n
 
 
+def bookEntropy(dataSet):
+    """Entropy as the book works it out: by len(), and a loop over the rows."""
+    seen = {}
+    for row in dataSet:
+        seen[row[-1]] = seen.get(row[-1], 0) + 1
+    size = len(dataSet)
+    return -sum(n / size * math.log2(n / size) for n in seen.values())
+
+
+def bookTree(rows, labels):
+    classes, after = [row[-1] for row in rows], {}
+
+    def parts(i):
+        return {v: [r[:i] + r[i + 1 :] for r in rows if r[i] == v] for v in {r[i] for r in rows}}
+
+    for axis in range(len(labels)):
+        if len(parts(axis)) > 1:
+            after[axis] = round(sum(len(p) * bookEntropy(p) for p in parts(axis).values()), 9)
+    if len(set(classes)) == 1 or not after:
+        return max(classes, key=classes.count)
+    best = min(after, key=after.get)
+    rest = labels[:best] + labels[best + 1 :]
+    return {labels[best]: {v: bookTree(part, rest) for v, part in parts(best).items()}}
+
+
+def lopsided(seed, classes, missing=0):
+    """Return rows that are nearly all of one class, with some values alike."""
+    rng = random.Random(seed)
+    cell = lambda: None if rng.random() < missing else rng.randrange(600) / 4  # noqa: E731
+    return [
+        [cell(), cell(), f"k{rng.randrange(classes) if rng.random() < 0.1 else 0}"]
+        for _ in range(300)
+    ]
+
+
+def frameOf(library, rows, names):
+    return library.DataFrame(dict(zip(names, map(list, zip(*rows)))))
+
+
+def subtrees(tree, rows, held=()):
+    """Return (error on rows, error on held, leaves) for every way to prune the tree."""
+    ys = [row[-1] for row in rows]
+    if isinstance(ys[0], str):
+        answer = max(["k0", "k1", "k2"], key=ys.count)
+        leaf = [(*(sum(row[-1] != answer for row in each) for each in (rows, held)), 1)]
+    else:
+        leaf = [(*(sum((row[-1] - fmean(ys)) ** 2 for row in each) for each in (rows, held)), 1)]
+    if not isinstance(tree, dict):
+        return leaf
+    parts = zip(
+        top(tree)[1].values(), partition(tree, rows).values(), partition(tree, held).values()
+    )
+    ways = itertools.product(*(subtrees(*part) for part in parts))
+    return leaf + [tuple(map(sum, zip(*way))) for way in ways]
+
+
+def error(tree, rows):
+    pairs = zip(classifyAll(tree, ["x", "y"], rows), (row[-1] for row in rows))
+    return sum(a != b if isinstance(b, str) else (a - b) ** 2 for a, b in pairs)
+
+
+def width(text):
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def mutations(content, count):
+    rng = random.Random(0)
+    for _ in range(count):
+        changed = bytearray(content)
+        for _ in range(rng.randint(1, 3)):
+            at, size = rng.randrange(len(changed)), rng.randrange(3)
+            changed[at : at + size] = rng.choice(
+                [rng.randbytes(1), *map(str.encode, '\n",;\t -0e')]
+            )
+        yield bytes(changed)
+
+
+def csvOf(rows):
+    return "".join(
+        ",".join(map(str, row)) + "\n" for row in [[*"xyzu"[: len(rows[0]) - 1], "t"], *rows]
+    )
+
+
+def lines(text):
+    """Return a file's text from lines written as 'x,y / a,b'."""
+    return text.replace(" / ", "\n") + "\n"
+
+
+# ---- Fixtures ----
+
+
+@pytest.fixture(params=["pandas", "polars"])
+def frames(request):
+    return pytest.importorskip(request.param)
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(content, name="table.txt"):
@@ -186,7 +287,9 @@ def test_loan_gives_the_textbook_figures_and_tree():
     assert chooseBestFeature(dataSet) == dtree.chooseBestFeatureToSplit(dataSet) == 2
     featLabels = []
     tree = createTree(dataSet, labels, featLabels)
-    assert tree == LOAN_TREE and type(tree) is dict and repr(tree) == repr(LOAN_TREE)
+    assert tree == LOAN_TREE
+    assert type(tree) is dict
+    assert repr(tree) == repr(LOAN_TREE)
     assert featLabels == ["有自己的房子", "有工作"]
     assert classify(tree, featLabels, [0, 1]) == "yes"
     assert (dataSet, labels) == createDataSet()
@@ -233,31 +336,6 @@ def test_the_interview_tree_gets_every_row_right():
     rows, labels = data("interview.txt")
     assert labels[0] == "985"
     assert classifyAll(createTree(rows, labels), labels, rows) == [row[-1] for row in rows]
-
-
-def bookEntropy(dataSet):
-    """Entropy as the book works it out: by len(), and a loop over the rows."""
-    seen = {}
-    for row in dataSet:
-        seen[row[-1]] = seen.get(row[-1], 0) + 1
-    size = len(dataSet)
-    return -sum(n / size * math.log2(n / size) for n in seen.values())
-
-
-def bookTree(rows, labels):
-    classes, after = [row[-1] for row in rows], {}
-
-    def parts(i):
-        return {v: [r[:i] + r[i + 1 :] for r in rows if r[i] == v] for v in {r[i] for r in rows}}
-
-    for axis in range(len(labels)):
-        if len(parts(axis)) > 1:
-            after[axis] = round(sum(len(p) * bookEntropy(p) for p in parts(axis).values()), 9)
-    if len(set(classes)) == 1 or not after:
-        return max(classes, key=classes.count)
-    best = min(after, key=after.get)
-    rest = labels[:best] + labels[best + 1 :]
-    return {labels[best]: {v: bookTree(part, rest) for v, part in parts(best).items()}}
 
 
 @seeds
@@ -506,6 +584,26 @@ def test_an_empty_part_has_no_entropy():
     assert (calcShannonEnt(empty), calcGini(empty), splitDataSet(empty, 0, 1)) == (0.0, 0.0, [])
 
 
+@cases("algorithm", ["ID3", "CART"])
+def test_xor_is_learnt_and_the_class_column_is_never_split(algorithm):
+    xor = table("0,0,n / 0,1,y / 1,0,y / 1,1,n")
+    assert classifyAll(grow(xor, algorithm=algorithm), ["x", "y"], xor) == list("nyyn")
+    assert grow(xor, algorithm=algorithm, minGain=0.01) == "n"
+    assert grow(table("p,y / p,n / p,y"), algorithm=algorithm) == "y"
+    assert chooseBestFeature(table("p,y / p,n / p,y")) is None
+
+
+def test_featlabels_names_each_feature_once_when_both_branches_split():
+    featLabels, rows = [], table("a,p,s,1 / a,q,s,2 / b,p,s,3 / b,p,t,4") * 2
+    for _ in range(2):
+        tree = createTree(rows, list("xyz"), featLabels)
+    assert featLabels == ["x", "y", "z"]
+    assert classifyAll(tree, featLabels, rows[:4]) == [1, 2, 3, 4]
+
+
+# ---- 2. Growing the rest ----
+
+
 @cases(
     "name, gains",
     [
@@ -535,29 +633,9 @@ def test_watermelon_gives_zhous_trees(name, leaves):
 
 
 @cases("algorithm", ["ID3", "CART"])
-def test_xor_is_learnt_and_the_class_column_is_never_split(algorithm):
-    xor = table("0,0,n / 0,1,y / 1,0,y / 1,1,n")
-    assert classifyAll(grow(xor, algorithm=algorithm), ["x", "y"], xor) == list("nyyn")
-    assert grow(xor, algorithm=algorithm, minGain=0.01) == "n"
-    assert grow(table("p,y / p,n / p,y"), algorithm=algorithm) == "y"
-    assert chooseBestFeature(table("p,y / p,n / p,y")) is None
-
-
-@cases("algorithm", ["ID3", "CART"])
 def test_a_tied_score_goes_to_the_earlier_column_and_the_lower_threshold(algorithm):
     assert top(grow(table("a,a,y / b,b,n / b,b,y / a,a,y"), algorithm=algorithm))[0] == "x"
     assert ("<=", 15) in grow(table("10,a / 20,b / 30,b / 40,a"), algorithm=algorithm)["x"]
-
-
-@cases("algorithm, answer", [("ID3", "y"), ("CART", "x")])
-def test_a_tied_vote_goes_to_the_first_class_of_the_node_in_id3_or_else_of_the_table(
-    algorithm, answer
-):
-    tree = grow(table("a,x / a,x / b,y / b,x"), algorithm=algorithm)
-    assert list(tree["x"].values()) == ["x", answer]
-    assert classify(tree, ["x"], ["b"]) == classifyAll(tree, ["x"], [["b"]])[0] == answer
-    assert explainRow(tree, ["x"], ["b"]).startswith(f"{answer} ({answer} 50.0%")
-    assert evaluate(tree, ["x"], [["b", answer]])["accuracy"] == 1
 
 
 def test_a_row_placed_by_a_surrogate_does_not_upset_the_order_of_a_tie():
@@ -565,85 +643,6 @@ def test_a_row_placed_by_a_surrogate_does_not_upset_the_order_of_a_tie():
     assert list(
         grow([[x, z, y] for x, z, y in rows], algorithm="CART", maxDepth=1)["x"].values()
     ) == ["x", "x"]
-
-
-def test_featlabels_names_each_feature_once_when_both_branches_split():
-    featLabels, rows = [], table("a,p,s,1 / a,q,s,2 / b,p,s,3 / b,p,t,4") * 2
-    for _ in range(2):
-        tree = createTree(rows, list("xyz"), featLabels)
-    assert featLabels == ["x", "y", "z"]
-    assert classifyAll(tree, featLabels, rows[:4]) == [1, 2, 3, 4]
-
-
-def test_a_value_with_no_branch_gets_that_nodes_majority():
-    tree = grow(table("a,p,y / a,p,y / a,q,n / b,p,n / b,p,n / b,p,n / b,r,n"))
-    assert classifyAll(tree, ["x", "y"], table("a,r / a,zzz / c,p")) == ["y", "y", "n"]
-
-
-def test_a_lone_leaf_is_a_tree_everywhere(tmp_path):
-    tree = grow(table("a,y / b,y"))
-    assert (tree, getNumLeafs(tree), getTreeDepth(tree)) == ("y", 1, 0)
-    assert classify(tree, ["x"], ["q"]) == "y" and explainRow(tree, ["x"], ["q"]).startswith("y\n")
-    assert (formatTree(tree), formatRules(tree)) == ("-> y", "always y")
-    assert evaluate(tree, ["x"], table("a,y / b,n"))["accuracy"] == 0.5
-    assert ">y<" in createPlot(tree, None)
-    storeTree(tree, tmp_path / "leaf")
-    assert grabTree(tmp_path / "leaf") == "y"
-
-
-@cases(
-    "call, message",
-    [
-        (lambda: createTree([], []), "empty"),
-        (lambda: majorityCnt([]), "empty"),
-        (lambda: majorityCnt(table("a,y")), "row 1, classList: expected text"),
-        (lambda: splitDataSet(table("1,y"), 0, ("<=", 1)), "one of the column's values"),
-        (lambda: loadDataSet(None), "expected a path"),
-        (lambda: classify(grow(table("a,y / b,n")), ["x"], {"X": "a"}), "expected 'x'"),
-        (lambda: grow(table("a,b,y / a,n")), "row 2: expected 3 values"),
-        (lambda: createTree(table("a,b,y"), ["x"]), "expected 2 labels"),
-        (lambda: createTree(table("a,b,y"), ["x", "x"]), "'x' is repeated"),
-        (lambda: createTree(["ay", "bn"], ["x"]), "row 1: expected a list"),
-        (lambda: grow([[math.inf, "y"], [1, "n"]]), "row 1, feature 'x'.*inf"),
-        (lambda: grow([["a", "y"], [["b"], "n"]]), "row 2, feature 'x'"),
-        (lambda: grow([[1.5, "y"], ["?", "n"]]), r"expected numbers, got '\?'"),
-        (lambda: calcInfoGain(table("a,y"), 1), "axis"),
-        (lambda: grow(table("a,y / b,n"), validation=[]), "validation: .*empty"),
-        (lambda: splitDataSet(table("a,y"), 2, "a"), "axis"),
-        (lambda: createDataSet("iris"), "'loan' or 'fish'"),
-        (lambda: classify(table("a,y"), ["x"], ["a"]), "expected a tree"),
-        (lambda: getNumLeafs(table("a,y")), "expected a tree"),
-        (lambda: formatTree({"x": {}}), "expected a tree"),
-        (lambda: formatTree({"x": {("<", 1): "y"}}), "branches of 'x'"),
-        (lambda: classify(LOAN_TREE, ["有自己的房子"], [1, 1, 1]), "expected 1 values"),
-        (lambda: classify(LOAN_TREE, ["有工作"], [1]), "tests '有自己的房子'"),
-        (lambda: classify(LOAN_TREE, ["有自己的房子"], ["1"]), "expected a number, got '1'"),
-        (lambda: classify(grow(table("10,y / 20,n")), ["x"], ["15"]), "expected a number"),
-        (lambda: classify(grow(table("a,y / b,n")), ["x"], [1]), "expected text"),
-        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], [1]]), "row 2"),
-        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], []]), "row 2"),
-        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], ["a", "b"]), "row 1"),
-    ],
-)
-def test_bad_arguments_get_a_clear_error(call, message):
-    with pytest.raises(DTreeError, match=message):
-        call()
-
-
-def test_a_row_in_column_order_is_refused_with_featlabels_in_another():
-    (rows, labels), featLabels = data("lenses.txt"), []
-    tree = createTree(rows, labels, featLabels)
-    for row in rows:
-        assert classify(tree, featLabels, [row[labels.index(f)] for f in featLabels]) == row[-1]
-        with pytest.raises(DTreeError, match="table's order"):
-            classify(tree, featLabels, row[:-1])
-    tree = grow([[10, 1.5, "a"], [10, 2.5, "b"]])  # Its thresholds would take any number.
-    for call in (classify, lambda tree, names, row: classifyAll(tree, names, [row])):
-        with pytest.raises(DTreeError, match="expected 1 values"):
-            call(tree, ["y"], [10, 1.5])
-
-
-# ---- 2. The best split ----
 
 
 def test_gini_is_the_published_one():
@@ -660,7 +659,8 @@ def test_gain_ratios_are_the_published_ones():
 
 def test_an_identifier_wins_by_gain_but_not_by_ratio():
     named = [[f"#{i}", *row] for i, row in enumerate(data("loan.txt")[0])]
-    assert top(grow(named))[0] == "x" and top(grow(named, criterion="ratio"))[0] == "u"
+    assert top(grow(named))[0] == "x"
+    assert top(grow(named, criterion="ratio"))[0] == "u"
 
 
 @cases("criterion", ["gain", "ratio", "gini"])
@@ -741,7 +741,8 @@ def test_growing_leaves_the_collector_as_it_was_and_nothing_for_it(algorithm, is
         data("vote.csv")
         with pytest.raises(DTreeError):
             grow(rows, maxDepth=-1)
-        assert gc.isenabled() == isOn and gc.collect() < 100
+        assert gc.isenabled() == isOn
+        assert gc.collect() < 100
     finally:
         gc.enable()
 
@@ -826,8 +827,8 @@ def test_cart_gives_the_top_two_levels_of_rparts_tree(name):
 
 @cases("name", J48)
 def test_c45_gives_the_tree_and_weights_of_wekas_j48(name):
-    lines = formatTree(createTree(*data(name), algorithm="C4.5")).splitlines()
-    assert [line.lstrip("|`- ") for line in lines] == re.split(r";\s+", J48[name])
+    shown = formatTree(createTree(*data(name), algorithm="C4.5")).splitlines()
+    assert [line.lstrip("|`- ") for line in shown] == re.split(r";\s+", J48[name])
 
 
 def test_c45_leaves_a_many_valued_feature_out_of_the_average_gain():
@@ -856,16 +857,6 @@ def test_counting_a_long_table_in_bulk_gives_the_gain_by_its_definition(values):
     assert calcInfoGain(rows, 0) == approx(bookEntropy(rows) - after, abs=1e-12)
 
 
-def lopsided(seed, classes, missing=0):
-    """Return rows that are nearly all of one class, with some values alike."""
-    rng = random.Random(seed)
-    cell = lambda: None if rng.random() < missing else rng.randrange(600) / 4  # noqa: E731
-    return [
-        [cell(), cell(), f"k{rng.randrange(classes) if rng.random() < 0.1 else 0}"]
-        for _ in range(300)
-    ]
-
-
 @seeds
 @cases(
     "options",
@@ -888,7 +879,8 @@ def test_c45_charges_for_the_cuts_that_bulk_moves_skip(seed, monkeypatch):
     rows = lopsided(seed, 2 + seed % 2, missing=0.05 * (seed % 3))
     text = explainTree(rows, ["x", "y"], algorithm="C4.5")
     monkeypatch.setattr(dtree, "_CROWD", math.inf)
-    assert "threshold cost" in text and text == explainTree(rows, ["x", "y"], algorithm="C4.5")
+    assert "threshold cost" in text
+    assert text == explainTree(rows, ["x", "y"], algorithm="C4.5")
 
 
 @cases("algorithm", ["ID3", "CART"])
@@ -904,9 +896,9 @@ def test_pieces_of_rows_do_not_multiply_the_leaves_of_a_large_table():
 
 
 def test_hybrid_is_cart_by_gain_with_firm_error_based_pruning():
-    options = {"criterion": "gain", "prune": "error-based", "confidence": 0.02}
-    rows = randomTable(2, rows=300, missing=0.05)
-    assert grow(rows, algorithm="hybrid") == grow(rows, algorithm="CART", **options)
+    options = {"criterion": "gain", "prune": "error-based", "confidence": 0.02, "minSplit": 15}
+    rows = randomTable(2, rows=300, missing=0.05)  # No node under 15 rows, so no rule on noise.
+    assert grow(rows, algorithm="hybrid", minSplit=15) == grow(rows, algorithm="CART", **options)
     assert grow(rows, algorithm="hybrid") != grow(rows, algorithm="hybrid", confidence=0.25)
 
 
@@ -956,7 +948,8 @@ def test_shifting_or_scaling_a_target_changes_only_the_leaves(prune, change):
     ]
     changed = [[*row[:-1], change(row[-1])] for row in rows]
     texts = [formatTree(grow(each, regression=True, prune=prune)) for each in (rows, changed)]
-    assert len({re.sub(r"-> \S+", "", text) for text in texts}) == 1 and "|--" in texts[0]
+    assert len({re.sub(r"-> \S+", "", text) for text in texts}) == 1
+    assert "|--" in texts[0]
 
 
 def test_rows_without_the_value_gain_nothing_and_are_shared_out():
@@ -1013,7 +1006,117 @@ def test_the_surrogates_on_vote_are_rparts():
     ]  # fmt: skip
 
 
+@cases("seed", range(6))
+@cases("classes", [2, 3, 0])
+def test_hybrid_splits_a_small_node_only_if_that_pays_in_bits(seed, classes):
+    def withoutNoise(tree, rows):
+        if not isinstance(tree, dict):
+            return "leaf"
+        parts = partition(tree, rows)
+        if classes:
+            gain = merit("gain", *parts.values())
+        else:
+            explained = merit("variance", *parts.values()) / pvariance([row[-1] for row in rows])
+            gain = -math.log2(1 - explained) / 2
+        if len(rows) < 600 / 20 and len(rows) * gain < math.log2(len(rows)) - 1e-6:
+            return "leaf"
+        feature, branches = top(tree)
+        return {feature: {test: withoutNoise(branches[test], parts[test]) for test in parts}}
+
+    def shape(tree):
+        if not isinstance(tree, dict):
+            return "leaf"
+        feature, branches = top(tree)
+        return {feature: {test: shape(below) for test, below in branches.items()}}
+
+    rows = randomTable(seed, rows=600, classes=classes)
+    options = {"criterion": "gain" if classes else "variance", "prune": "none", "minLeaf": 3}
+    full = grow(rows, algorithm="CART", **options)
+    assert shape(grow(rows, algorithm="hybrid", **options)) == withoutNoise(full, rows)
+    assert withoutNoise(full, rows) != shape(full)
+
+
+@cases("classWeight", [None, "balanced", {"odd": 3}])
+@cases("bits", [2, 4])
+def test_hybrid_learns_xor_and_parity(bits, classWeight):
+    corners = itertools.product("pq", repeat=bits)
+    rows = [[*cells, "odd" if cells.count("p") % 2 else "even"] for cells in corners] * 100
+    tree = grow(rows, algorithm="hybrid", classWeight=classWeight)
+    assert evaluate(tree, None, rows)["accuracy"] == 1
+
+
+def test_hybrid_counts_a_nodes_rows_and_not_their_weight_when_it_judges_noise():
+    rows = [["far", "p", "y"]] * 400 + [["near", v, k] for v, k in counted(p=(3, 2), q=(2, 3))]
+    text = explainTree(rows, ["x", "y"], algorithm="hybrid", classWeight={"n": 40})
+    # Weighted, the ten rows hold 5 and 200, and split into 3 and 80 beside 2 and 120.
+    parts = counted(p=(3, 80)), counted(q=(2, 120))
+    bits = 10 * merit("gain", *parts)
+    assert f"likely noise: rows * gain is {bits:.2f} bits, under log2(rows), 3.32" in text
+
+
+@cases("size, least", [(100, 5), (700, 7), (1500, 10)])
+def test_hybrid_predicts_measurements_with_a_fixed_price_and_full_leaves(size, least):
+    rows = randomTable(1, rows=size, classes=0)
+    price = 0.0003 * pvariance([row[-1] for row in rows])
+    tree = grow(rows, algorithm="hybrid")
+    assert tree == grow(rows, algorithm="hybrid", alpha=price, minLeaf=least)
+    assert min(map(int, re.findall(r"\((\d+)\)", formatTree(tree)))) >= least
+    step = [[x, 1000.5 * (x > 50) + x % 2] for x in range(100)]
+    assert getNumLeafs(grow(step, algorithm="hybrid")) == 2
+
+
+def test_the_pieces_for_many_branches_are_not_all_held_at_once():
+    rows = [[f"v{n // 4}", "yn"[n // 4 % 2]] for n in range(1200)] + [[None, "y"]] * 400
+    tracemalloc.start()
+    tree = grow(rows, algorithm="C4.5")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert getNumLeafs(tree) == 300
+    assert peak < 300 * 400 * sys.getsizeof(["v", "y"]) / 4
+
+
 # ---- 3. The walk ----
+
+
+@cases("algorithm, answer", [("ID3", "y"), ("CART", "x")])
+def test_a_tied_vote_goes_to_the_first_class_of_the_node_in_id3_or_else_of_the_table(
+    algorithm, answer
+):
+    tree = grow(table("a,x / a,x / b,y / b,x"), algorithm=algorithm)
+    assert list(tree["x"].values()) == ["x", answer]
+    assert classify(tree, ["x"], ["b"]) == classifyAll(tree, ["x"], [["b"]])[0] == answer
+    assert explainRow(tree, ["x"], ["b"]).startswith(f"{answer} ({answer} 50.0%")
+    assert evaluate(tree, ["x"], [["b", answer]])["accuracy"] == 1
+
+
+def test_a_value_with_no_branch_gets_that_nodes_majority():
+    tree = grow(table("a,p,y / a,p,y / a,q,n / b,p,n / b,p,n / b,p,n / b,r,n"))
+    assert classifyAll(tree, ["x", "y"], table("a,r / a,zzz / c,p")) == ["y", "y", "n"]
+
+
+def test_a_lone_leaf_is_a_tree_everywhere(tmp_path):
+    tree = grow(table("a,y / b,y"))
+    assert (tree, getNumLeafs(tree), getTreeDepth(tree)) == ("y", 1, 0)
+    assert classify(tree, ["x"], ["q"]) == "y"
+    assert explainRow(tree, ["x"], ["q"]).startswith("y\n")
+    assert (formatTree(tree), formatRules(tree)) == ("-> y", "always y")
+    assert evaluate(tree, ["x"], table("a,y / b,n"))["accuracy"] == 0.5
+    assert ">y<" in createPlot(tree, None)
+    storeTree(tree, tmp_path / "leaf")
+    assert grabTree(tmp_path / "leaf") == "y"
+
+
+def test_a_row_in_column_order_is_refused_with_featlabels_in_another():
+    (rows, labels), featLabels = data("lenses.txt"), []
+    tree = createTree(rows, labels, featLabels)
+    for row in rows:
+        assert classify(tree, featLabels, [row[labels.index(f)] for f in featLabels]) == row[-1]
+        with pytest.raises(DTreeError, match="table's order"):
+            classify(tree, featLabels, row[:-1])
+    tree = grow([[10, 1.5, "a"], [10, 2.5, "b"]])  # Its thresholds would take any number.
+    for call in (classify, lambda tree, names, row: classifyAll(tree, names, [row])):
+        with pytest.raises(DTreeError, match="expected 1 values"):
+            call(tree, ["y"], [10, 1.5])
 
 
 def test_a_missing_value_mixes_the_branches_by_their_training_weight():
@@ -1037,7 +1140,8 @@ def test_a_dict_typed_or_edited_by_hand_votes_by_leaves_and_has_no_probabilities
     (rows, labels), query = createDataSet(), [0, 0, 7, 0]
     edited = createTree(rows, labels)
     edited["有自己的房子"] |= {1: "no"}
-    assert classify(LOAN_TREE, labels, query) == "yes" and classify(edited, labels, query) == "no"
+    assert classify(LOAN_TREE, labels, query) == "yes"
+    assert classify(edited, labels, query) == "no"
     assert formatTree(edited).endswith("= 1 -> no")
     for tree in (LOAN_TREE, edited, "yes", grow(LI_HANG)):
         with pytest.raises(DTreeError, match="no probabilities"):
@@ -1052,14 +1156,14 @@ def test_every_way_to_classify_agrees_even_after_storing(seed, algorithm, classe
     answers = [classify(tree, labels, row) for row in rows]
     storeTree(tree, tmp_path / "tree")
     for twin in (tree, grabTree(tmp_path / "tree"), copy.deepcopy(tree)):
-        assert classifyAll(twin, labels, rows) == answers and formatTree(twin) == formatTree(tree)
+        assert classifyAll(twin, labels, rows) == answers
+        assert formatTree(twin) == formatTree(tree)
     for row, answer in zip(rows, answers):
         said = explainRow(tree, labels, row).split()[0]
         if classes:
             chances = classifyProba(tree, labels, row)
-            assert sum(chances.values()) == approx(1) and chances[answer] == approx(
-                max(chances.values())
-            )
+            assert sum(chances.values()) == approx(1)
+            assert chances[answer] == approx(max(chances.values()))
         assert said == answer if classes else float(said) == approx(answer, rel=1e-5)
 
 
@@ -1091,7 +1195,132 @@ def test_any_edit_of_the_branches_is_noticed(edit):
         classifyProba(tree, labels, rows[0])
 
 
+@seeds
+@cases("algorithm", ALGORITHMS)
+def test_classifyall_gives_classifyprobas_probabilities(seed, algorithm):
+    tree = grow(randomTable(seed, missing=0.1), algorithm=algorithm, prune="none")
+    rows = randomTable(seed + 99, values=5, missing=0.3) * 2
+    expected = [classifyProba(tree, None, row) for row in rows]
+    assert classifyAll(tree, None, rows, probabilities=True) == expected
+
+
+@cases("tree", [LOAN_TREE, "yes", grow(LI_HANG)])
+def test_classifyall_makes_up_no_probabilities(tree):
+    with pytest.raises(DTreeError, match="no probabilities"):
+        classifyAll(tree, ["有自己的房子", "有工作", "x"], [[0, 1, 1]], probabilities=True)
+
+
+def test_two_gaps_multiply_their_shares():
+    rows, labels = createDataSet()
+    tree = createTree(rows, labels)
+    # 6 of 15 own a home and are all granted. Of the other 9, the 3 with a job are.
+    assert classifyProba(tree, labels, [0, None, None, 0])["yes"] == approx(6 / 15 + 9 / 15 * 3 / 9)
+    assert explainRow(tree, labels, [0, None, None, 0]).splitlines() == [
+        "yes (yes 60.0%, no 40.0%)",
+        "  有自己的房子 is missing; 60.0% of the row went to 有自己的房子 = 0",
+        "    有工作 is missing; 40.0% of the row went to 有工作 = 0 -> no (6)",
+        "    有工作 is missing; 20.0% of the row went to 有工作 = 1 -> yes (3)",
+        "  有自己的房子 is missing; 40.0% of the row went to 有自己的房子 = 1 -> yes (6)",
+    ]
+
+
+@cases(
+    "tree, values, answers",
+    [
+        ({"x": {("<=", 2): "a", (">", 2): "b"}}, [2, 2.0, 2.01, -math.inf], "aaba"),
+        ({"x": {(">", 2): "b", ("<=", 2): "a"}}, [2, 3], "ab"),
+        ({"x": {("<=", 2): "a", ("<=", 5): "b", (">", 5): "c"}}, [1, 3, 6], "abc"),
+        ({"x": {("in", ("p", "q")): "a", ("in", ("q", "r")): "b"}}, ["q", "r"], "ab"),
+        ({"x": {("<=", 2): "a", (">", 2): "b", "n/a": "c"}}, [1, "n/a"], "ac"),
+    ],
+)
+def test_every_way_to_classify_takes_the_same_branch_of_a_typed_dict(tree, values, answers):
+    rows = [[value] for value in values] * 2
+    assert [classify(tree, ["x"], row) for row in rows] == list(answers * 2)
+    assert classifyAll(tree, ["x"], rows) == list(answers * 2)
+    assert [explainRow(tree, ["x"], row)[0] for row in rows] == list(answers * 2)
+
+
+def test_nan_in_a_column_of_dates_is_missing():
+    tree = grow([[date(2024, 1, day), "late" if day > 2 else "early"] for day in range(1, 8)])
+    assert classify(tree, ["x"], [math.nan]) == "late"
+    assert classifyAll(tree, ["x"], [[math.nan]], probabilities=True) == [
+        approx({"early": 2 / 7, "late": 5 / 7})
+    ]
+
+
+@cases(
+    "classes, spare, isTaken",
+    [
+        (["a", "b"], "new", True),
+        (["a", "b"], None, True),
+        (["a", "b"], 0.2, False),
+        (["a", "b"], 7, False),
+        ([0, 1], 2, True),
+        ([0, 1], 0.2, False),
+        ([0, 1], "a", False),
+        ([0.5, 1.5], 7, True),
+        ([0.5, 1.5], "a", False),
+    ],
+)
+def test_a_spare_last_cell_must_be_of_the_classes_kind(classes, spare, isTaken):
+    tree = grow([[10, classes[0]], [20, classes[1]]])
+    rows = [[20, classes[1]], [10, spare]]
+    if isTaken:
+        assert classifyAll(tree, ["x"], rows) == classes[::-1]
+        assert classify(tree, ["x"], rows[1]) == classes[0]
+    else:
+        with pytest.raises(DTreeError, match="row 2: .*shifted"):
+            classifyAll(tree, ["x"], rows)
+        with pytest.raises(DTreeError, match="shifted"):
+            classify(tree, ["x"], rows[1])
+
+
+def test_a_typed_dict_refuses_a_shifted_row_too():
+    with pytest.raises(DTreeError, match="shifted"):
+        classify(LOAN_TREE, ["有自己的房子", "有工作"], [7, 0, 1])
+
+
 # ---- 4. The checks ----
+
+
+@cases(
+    "call, message",
+    [
+        (lambda: createTree([], []), "empty"),
+        (lambda: majorityCnt([]), "empty"),
+        (lambda: majorityCnt(table("a,y")), "row 1, classList: expected text"),
+        (lambda: splitDataSet(table("1,y"), 0, ("<=", 1)), "one of the column's values"),
+        (lambda: loadDataSet(None), "expected a path"),
+        (lambda: classify(grow(table("a,y / b,n")), ["x"], {"X": "a"}), "expected 'x'"),
+        (lambda: grow(table("a,b,y / a,n")), "row 2: expected 3 values"),
+        (lambda: createTree(table("a,b,y"), ["x"]), "expected 2 labels"),
+        (lambda: createTree(table("a,b,y"), ["x", "x"]), "'x' is repeated"),
+        (lambda: createTree(["ay", "bn"], ["x"]), "row 1: expected a list"),
+        (lambda: grow([[math.inf, "y"], [1, "n"]]), "row 1, feature 'x'.*inf"),
+        (lambda: grow([["a", "y"], [["b"], "n"]]), "row 2, feature 'x'"),
+        (lambda: grow([[1.5, "y"], ["?", "n"]]), r"expected numbers, got '\?'"),
+        (lambda: calcInfoGain(table("a,y"), 1), "axis"),
+        (lambda: grow(table("a,y / b,n"), validation=[]), "validation: .*empty"),
+        (lambda: splitDataSet(table("a,y"), 2, "a"), "axis"),
+        (lambda: createDataSet("iris"), "'loan' or 'fish'"),
+        (lambda: classify(table("a,y"), ["x"], ["a"]), "expected a tree"),
+        (lambda: getNumLeafs(table("a,y")), "expected a tree"),
+        (lambda: formatTree({"x": {}}), "expected a tree"),
+        (lambda: formatTree({"x": {("<", 1): "y"}}), "branches of 'x'"),
+        (lambda: classify(LOAN_TREE, ["有自己的房子"], [1, 1, 1]), "expected 1 values"),
+        (lambda: classify(LOAN_TREE, ["有工作"], [1]), "tests '有自己的房子'"),
+        (lambda: classify(LOAN_TREE, ["有自己的房子"], ["1"]), "expected a number, got '1'"),
+        (lambda: classify(grow(table("10,y / 20,n")), ["x"], ["15"]), "expected a number"),
+        (lambda: classify(grow(table("a,y / b,n")), ["x"], [1]), "expected text"),
+        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], [1]]), "row 2"),
+        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], []]), "row 2"),
+        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], ["a", "b"]), "row 1"),
+    ],
+)
+def test_bad_arguments_get_a_clear_error(call, message):
+    with pytest.raises(DTreeError, match=message):
+        call()
 
 
 def test_only_id3_reads_one_digit_numbers_as_codes_and_names_overrule_it():
@@ -1131,67 +1360,6 @@ def test_tuples_and_arrays_give_plain_values_and_rows_with_no_class_are_left_out
     forms = [tuple(map(tuple, rows)), Array(rows), [list(map(Array, row)) for row in rows]]
     for form in [*forms, [*rows, [1, 1, 1, 1, None]]]:
         assert repr(createTree(form, tuple(labels))) == repr(LOAN_TREE)
-
-
-@cases(
-    "options",
-    [
-        {"algorithm": "C5"}, {"max_depth": 3}, {"maxDepth": 201}, {"maxDepth": 1.5},
-        {"minLeaf": 0}, {"minGain": math.nan}, {"surrogates": 2}, {"criterion": "twoing"},
-        {"algorithm": "C4.5", "criterion": "gini"}, {"algorithm": "CART", "criterion": "ratio"},
-        {"confidence": 0.1}, {"algorithm": "C4.5", "confidence": 0.9}, {"regression": True},
-        {"prune": "pessimistic", "alpha": 0.1}, {"prune": "none", "validation": [[0] * 5]},
-        {"categorical": ["age"]}, {"categorical": ["年龄"], "numeric": ["年龄"]},
-        {"algorithm": "ID3", "regression": True}, {"regression": "yes"}, {"folds": 3},
-        {"seed": -1}, {"weights": [1] * 14}, {"weights": [0] * 15}, {"classWeight": "even"},
-        {"weights": [-1] + [1] * 14}, {"weights": [None] + [1] * 14}, {"classWeight": {"maybe": 2}},
-        {"classWeight": {"yes": math.nan}},
-    ],
-)  # fmt: skip
-def test_options_that_make_no_sense_are_refused(options):
-    with pytest.raises(DTreeError):
-        createTree(*createDataSet(), **options)
-
-
-@cases(
-    "options",
-    [
-        {"prune": "pessimistic"},
-        {"prune": "error-based"},
-        {"criterion": "gini"},
-        {"algorithm": "hybrid", "criterion": "gain"},
-        {"classWeight": "balanced"},
-    ],
-)
-def test_options_for_classes_are_refused_in_regression(options):
-    with pytest.raises(DTreeError, match="regression"):
-        grow(LI_HANG, **options)
-
-
-STUMP = {"有自己的房子": {0: "no", 1: "yes"}}
-
-
-@cases(
-    "options, tree",
-    [
-        ({"maxDepth": 1}, STUMP), ({"maxDepth": 0}, "yes"),
-        ({"minSplit": 10}, STUMP), ({"minSplit": 9}, LOAN_TREE), ({"minLeaf": 3}, LOAN_TREE),
-        ({"minGain": 0.419}, LOAN_TREE), ({"minGain": 0.421}, "yes"),
-        ({"criterion": "ratio", "minGain": 0.432}, LOAN_TREE),
-        ({"criterion": "ratio", "minGain": 0.433}, "yes"),
-    ],
-)  # fmt: skip
-def test_limits_stop_the_growth_exactly_where_they_say(options, tree):
-    assert createTree(*createDataSet(), **options) == tree
-
-
-def test_minleaf_bars_a_feature_with_one_small_branch():
-    assert "有工作" not in repr(createTree(*createDataSet(), minLeaf=4))
-
-
-def test_mingain_in_regression_is_a_drop_in_variance():
-    drop = ((8.176 - 5.06) / 2) ** 2
-    assert [getNumLeafs(grow(LI_HANG, minGain=drop * k)) for k in (0.999, 1.001)] == [2, 1]
 
 
 WEEKS = [[date(2024, 1, 1) + timedelta(7 * n), "low" if n < 6 else "high"] for n in range(12)]
@@ -1277,7 +1445,8 @@ Pair = namedtuple("Pair", "b a")
 def test_a_row_goes_by_its_names_unless_it_has_none_of_ours(row):
     tree, labels = createTree(AB, ["a", "b"]), ["a", "b"]
     assert classify(tree, labels, row) == classifyAll(tree, labels, [row])[0] == "n"
-    assert classifyProba(tree, labels, row)["n"] == 1 and explainRow(tree, labels, row)[0] == "n"
+    assert classifyProba(tree, labels, row)["n"] == 1
+    assert explainRow(tree, labels, row)[0] == "n"
 
 
 def test_only_the_names_that_the_tree_tests_are_needed():
@@ -1290,21 +1459,13 @@ def test_only_the_names_that_the_tree_tests_are_needed():
 def test_the_class_is_the_column_left_over_or_the_trees_own_and_is_never_guessed():
     tree = createTree([{"t": t, "b": b, "a": a} for a, b, t in AB], ["a", "b"])
     wider = [{"t": t, "b": b, "a": a, "note": "y"} for a, b, t in AB]
-    assert tree == createTree(AB, ["a", "b"]) and evaluate(tree, ["a", "b"], wider)["accuracy"] == 1
+    assert tree == createTree(AB, ["a", "b"])
+    assert evaluate(tree, ["a", "b"], wider)["accuracy"] == 1
     assert createTree(wider, ["a", "b"], target="t") == tree
     with pytest.raises(DTreeError, match=r"any of \['t', 'note'\].*target="):
         createTree(wider, ["a", "b"])
     with pytest.raises(DTreeError, match="target="):
         evaluate(createTree(AB, ["a", "b"]), ["a", "b"], wider)
-
-
-@pytest.fixture(params=["pandas", "polars"])
-def frames(request):
-    return pytest.importorskip(request.param)
-
-
-def frameOf(library, rows, names):
-    return library.DataFrame(dict(zip(names, map(list, zip(*rows)))))
 
 
 def test_a_frame_is_matched_by_name_in_every_function(frames):
@@ -1391,29 +1552,136 @@ def test_numbered_rows_are_not_read_as_a_feature_and_a_class():
         )
 
 
-# ---- 5. Pruning ----
+def test_a_frame_of_one_row_is_that_row_and_a_longer_one_is_refused(frames):
+    rows, labels = data("lenses.txt")
+    frame, tree = frameOf(frames, rows, [*labels, "t"]), createTree(rows, labels)
+    for number, row in enumerate(rows):
+        one = frame[number : number + 1]
+        assert classify(tree, labels, one) == row[-1]
+        assert classifyProba(tree, None, one)[row[-1]] == 1
+        assert explainRow(tree, None, one) == explainRow(tree, labels, row)
+    for call in (classify, classifyProba, explainRow):
+        with pytest.raises(DTreeError, match="classifyAll"):
+            call(tree, labels, frame[:2])
 
 
-def subtrees(tree, rows, held=()):
-    """Return (error on rows, error on held, leaves) for every way to prune the tree."""
-    ys = [row[-1] for row in rows]
-    if isinstance(ys[0], str):
-        answer = max(["k0", "k1", "k2"], key=ys.count)
-        leaf = [(*(sum(row[-1] != answer for row in each) for each in (rows, held)), 1)]
+def test_target_names_a_frames_class_and_labels_default_to_the_rest(frames):
+    rows, labels = data("lenses.txt")
+    frame = frameOf(frames, rows, [*labels, "t"])[["t", *labels]]
+    tree = createTree(frame, target="t")
+    assert tree == createTree(rows, labels)
+    assert classifyAll(tree, None, frame) == [row[-1] for row in rows]
+    assert evaluate(tree, None, frame)["accuracy"] == 1
+    assert evaluate(createTree(rows, labels[:]), None, frame, target="t")["accuracy"] == 1
+    assert crossValidate(frame, target="t", folds=3) == crossValidate(rows, labels, folds=3)
+    assert explainTree(frame, labels[2:], target="t", validation=frame).startswith("Root: 24 rows")
+
+
+@cases(
+    "call, message",
+    [
+        (lambda frame: createTree(frame), "target="),
+        (lambda frame: createTree(frame, ["a"]), r"any of \['b', 't'\]"),
+        (lambda frame: createTree(frame, target="T"), "no column 'T'"),
+        (lambda frame: createTree(frame, ["a", "t"], target="t"), "out of labels"),
+        (lambda frame: createTree(frame[["a", "b"]], frame["t"]), r"\(X, y\).*last column"),
+        (lambda frame: createTree(frame[["a", "b"]].to_numpy(), [1, 2, 3, 4]), r"\(X, y\)"),
+        (lambda frame: createTree(AB, ["a", "b"], target="t"), "no names"),
+        (lambda frame: createTree(AB), "labels: expected"),
+        (lambda frame: classify({"a": {"p": "y"}}, None, ["p"]), "made by hand"),
+    ],
+)
+def test_a_class_that_is_not_clear_is_an_error(call, message, frames):
+    with pytest.raises(DTreeError, match=message):
+        call(frameOf(frames, AB, "abt"))
+
+
+@cases(
+    "name, cells, problem",
+    [
+        ("customerID", [f"c{n}" for n in range(30)], "identifier"),
+        ("note", [f"word {n % 16}" for n in range(30)], "identifier"),
+        ("note", [f"word {n % 15}" for n in range(30)], None),
+        ("customerID", [f"c{n}" for n in range(29)], None),
+        ("total", ["1.5", " ", "2.25", "1.5"], "numbers"),
+        ("total", ["$7.25", "$9.50"], "numbers"),
+        ("total", [str(n % 21) for n in range(90)], "numbers"),
+        ("total", [str(n % 20) for n in range(90)], None),
+        ("doors", ["2", "3", "4", "5more"] * 10, None),
+        ("zip", [f"{n % 25:05}" for n in range(90)], None),
+        ("day", [f"2024-01-{n + 1:02}" for n in range(30)], "dates"),
+    ],
+)
+def test_a_frames_text_that_would_win_every_split_is_refused(name, cells, problem, frames):
+    rows = [[cell, f"k{number % 2}"] for number, cell in enumerate(cells)]
+    frame, asInTheBook = frameOf(frames, rows, [name, "t"]), createTree(rows, [name])
+    assert createTree(frame, [name], categorical=name) == asInTheBook
+    if problem:
+        with pytest.raises(DTreeError, match=f"'{name}' .*{problem}.*categorical="):
+            createTree(frame, [name])
     else:
-        leaf = [(*(sum((row[-1] - fmean(ys)) ** 2 for row in each) for each in (rows, held)), 1)]
-    if not isinstance(tree, dict):
-        return leaf
-    parts = zip(
-        top(tree)[1].values(), partition(tree, rows).values(), partition(tree, held).values()
-    )
-    ways = itertools.product(*(subtrees(*part) for part in parts))
-    return leaf + [tuple(map(sum, zip(*way))) for way in ways]
+        assert createTree(frame, [name]) == asInTheBook
 
 
-def error(tree, rows):
-    pairs = zip(classifyAll(tree, ["x", "y"], rows), (row[-1] for row in rows))
-    return sum(a != b if isinstance(b, str) else (a - b) ** 2 for a, b in pairs)
+def test_a_frames_target_of_numbers_held_as_text_is_refused(frames):
+    frame = frameOf(frames, [[n, f"{n}.5"] for n in range(30)], "xt")
+    with pytest.raises(DTreeError, match="'t', holds numbers as text.*regression=False"):
+        createTree(frame, target="t")
+    assert getNumLeafs(createTree(frame, target="t", regression=False)) == 30
+
+
+@cases(
+    "cells, threshold",
+    [
+        ([timedelta(days=n) for n in range(8)], 3.5),
+        ([timedelta(hours=6 * n) for n in range(8)], 0.875),
+        ([time(n, 30) for n in range(8)], 4),
+    ],
+)
+def test_a_duration_is_days_and_a_time_of_day_is_hours(cells, threshold, frames):
+    rows = [list(pair) for pair in zip(cells, "aaaabbbb")]
+    frame, tree = frameOf(frames, rows, "xt"), grow(rows)
+    assert tree == {"x": {("<=", threshold): "a", (">", threshold): "b"}}
+    assert createTree(frame, ["x"]) == tree
+    assert classifyAll(tree, None, frame) == list("aaaabbbb")
+    assert classify(tree, None, rows[4]) == "b"
+
+
+def test_bins_periods_and_enums_become_text_that_can_be_stored(tmp_path):
+    pandas, Level = pytest.importorskip("pandas"), enum.Enum("Level", "LOW HIGH")
+    columns = {
+        ("(0, 5]", "(5, 9]"): pandas.cut([1, 7], [0, 5, 9]),
+        ("2024-01", "2024-02"): pandas.period_range("2024-01", periods=2, freq="M"),
+        ("LOW", "HIGH"): list(Level),
+    }
+    for texts, cells in columns.items():
+        frame = pandas.DataFrame({"x": cells, "t": ["a", "b"]})
+        storeTree(createTree(frame, ["x"]), tmp_path / "tree")
+        tree = grabTree(tmp_path / "tree")
+        assert tree == {"x": dict(zip(texts, "ab"))}
+        assert classifyAll(tree, None, frame) == ["a", "b"]
+        assert classify(tree, None, [cells[1]]) == "b"
+
+
+def test_a_pyarrow_dictionary_column_is_categorical():
+    pandas, pyarrow = pytest.importorskip("pandas"), pytest.importorskip("pyarrow")
+    arrow = pyarrow.table({"x": pyarrow.array([10, 200]).dictionary_encode(), "t": ["a", "b"]})
+    for frame in (arrow, arrow.to_pandas(types_mapper=pandas.ArrowDtype)):
+        assert createTree(frame, target="t") == {"x": {10: "a", 200: "b"}}
+
+
+def test_a_lazy_frame_is_collected():
+    frame = frameOf(pytest.importorskip("polars"), AB, "abt").lazy()
+    assert classifyAll(createTree(frame, target="t"), None, frame) == list("ynyy")
+
+
+def test_splitdataset_takes_pandas_own_missing_mark():
+    gap = pytest.importorskip("pandas").NA
+    assert splitDataSet([[gap, "a"], [1, "b"]], 0, 1) == [["b"]]
+    assert splitDataSet([[gap, "a"], [1, "b"]], 0, gap) == [["a"]]
+
+
+# ---- 5. Pruning ----
 
 
 @seeds
@@ -1536,7 +1804,110 @@ def test_early_pruning_does_not_look_below_a_split():
     ] == [1, 4]
 
 
-# ---- 6. Scoring trees ----
+@seeds
+@cases("algorithm", ["ID3", "C4.5", "CART"])
+@cases("prune, alpha", [("cost-complexity", 0.02), ("entropy", 5)])
+def test_stopping_under_a_leafs_price_gives_the_tree_of_growing_in_full(
+    seed, algorithm, prune, alpha, monkeypatch
+):
+    def ignoringThePrice(*node):
+        *facts, rules = node
+        return reasonToStop(*facts, rules._replace(alpha=None))
+
+    rows, reasonToStop = randomTable(seed, rows=120, missing=0.05), dtree._reasonToStop
+    options = {"algorithm": algorithm, "prune": prune, "alpha": alpha}
+    stopped = formatTree(grow(rows, **options))
+    monkeypatch.setattr(dtree, "_reasonToStop", ignoringThePrice)
+    assert formatTree(grow(rows, **options)) == stopped
+
+
+def test_a_node_under_a_leafs_price_is_not_searched():
+    # The variance of Li Hang's ten targets is 2.76, and each half's is under 0.5.
+    text = explainTree(LI_HANG, ["x"], alpha=0.5)
+    assert text.count("under the price of another leaf") == 2
+    assert "Pruned" not in text
+
+
+@seeds
+def test_entropy_pruning_has_a_price_of_its_own(seed):
+    rows = randomTable(seed, rows=128)
+    assert grow(rows, prune="entropy") == grow(rows, prune="entropy", alpha=0.75 * 7)
+    assert "alpha, is 5.25 by default" in explainTree(rows, list("xyzu"), prune="entropy")
+
+
+# ---- 6. The options ----
+
+
+@cases(
+    "options",
+    [
+        {"algorithm": "C5"}, {"max_depth": 3}, {"maxDepth": 201}, {"maxDepth": 1.5},
+        {"minLeaf": 0}, {"minGain": math.nan}, {"surrogates": 2}, {"criterion": "twoing"},
+        {"algorithm": "C4.5", "criterion": "gini"}, {"algorithm": "CART", "criterion": "ratio"},
+        {"confidence": 0.1}, {"algorithm": "C4.5", "confidence": 0.9}, {"regression": True},
+        {"prune": "pessimistic", "alpha": 0.1}, {"prune": "none", "validation": [[0] * 5]},
+        {"categorical": ["age"]}, {"categorical": ["年龄"], "numeric": ["年龄"]},
+        {"algorithm": "ID3", "regression": True}, {"regression": "yes"}, {"folds": 3},
+        {"seed": -1}, {"weights": [1] * 14}, {"weights": [0] * 15}, {"classWeight": "even"},
+        {"weights": [-1] + [1] * 14}, {"weights": [None] + [1] * 14}, {"classWeight": {"maybe": 2}},
+        {"classWeight": {"yes": math.nan}},
+    ],
+)  # fmt: skip
+def test_options_that_make_no_sense_are_refused(options):
+    with pytest.raises(DTreeError):
+        createTree(*createDataSet(), **options)
+
+
+@cases(
+    "options",
+    [
+        {"prune": "pessimistic"},
+        {"prune": "error-based"},
+        {"criterion": "gini"},
+        {"algorithm": "hybrid", "criterion": "gain"},
+        {"classWeight": "balanced"},
+    ],
+)
+def test_options_for_classes_are_refused_in_regression(options):
+    with pytest.raises(DTreeError, match="regression"):
+        grow(LI_HANG, **options)
+
+
+@cases(
+    "options, tree",
+    [
+        ({"maxDepth": 1}, STUMP), ({"maxDepth": 0}, "yes"),
+        ({"minSplit": 10}, STUMP), ({"minSplit": 9}, LOAN_TREE), ({"minLeaf": 3}, LOAN_TREE),
+        ({"minGain": 0.419}, LOAN_TREE), ({"minGain": 0.421}, "yes"),
+        ({"criterion": "ratio", "minGain": 0.432}, LOAN_TREE),
+        ({"criterion": "ratio", "minGain": 0.433}, "yes"),
+    ],
+)  # fmt: skip
+def test_limits_stop_the_growth_exactly_where_they_say(options, tree):
+    assert createTree(*createDataSet(), **options) == tree
+
+
+def test_minleaf_bars_a_feature_with_one_small_branch():
+    assert "有工作" not in repr(createTree(*createDataSet(), minLeaf=4))
+
+
+def test_mingain_in_regression_is_a_drop_in_variance():
+    drop = ((8.176 - 5.06) / 2) ** 2
+    assert [getNumLeafs(grow(LI_HANG, minGain=drop * k)) for k in (0.999, 1.001)] == [2, 1]
+
+
+def test_every_option_is_in_a_docstring_and_has_a_flag(capsys):
+    with pytest.raises(SystemExit):
+        dtree.main(["--help"])
+    flags = capsys.readouterr().out
+    for name in set(loadDataSet.__wrapped__.__kwdefaults__) - {"like"}:
+        assert re.search(rf"(?m)^{name} +\w", loadDataSet.__doc__)
+        assert "--" + re.sub("([A-Z])", r"-\1", name).lower() in flags
+    for name in ("target", "algorithm", "minLeaf", "classWeight", "seed"):
+        assert re.search(rf"(?m)^{name} +\w", createTree.__doc__)
+
+
+# ---- 7. Scoring trees ----
 
 
 def test_scores_for_classes_follow_from_the_confusion_matrix():
@@ -1577,7 +1948,8 @@ def test_folds_are_stratified_seeded_and_keep_the_whole_tables_kinds():
     assert crossValidate(table("a,y / b,n") * 5 + [[1, "y"]], ["x"], categorical="x")["rows"] == 11
     assert {crossValidate(rows, ["x"], folds=4, seed=s)["baseline"] for s in range(20)} == {0.5}
     scores = [crossValidate(LI_HANG, ["x"], folds=3, seed=s)["rmse"] for s in (0, 0, 1, 2, 3)]
-    assert scores[0] == scores[1] and len(set(scores)) > 1
+    assert scores[0] == scores[1]
+    assert len(set(scores)) > 1
 
 
 def test_auc_counts_a_tie_as_half():
@@ -1672,13 +2044,14 @@ def test_a_dict_with_no_counts_has_no_importance():
         featureImportance(LOAN_TREE)
 
 
-# ---- 7. Showing and explaining ----
+def test_a_regressions_scores_can_be_printed_on_a_chinese_console():
+    text = str(evaluate(grow(LI_HANG), ["x"], LI_HANG))
+    assert "R^2 1.000" in text.encode("gbk").decode("gbk")
+
+
+# ---- 8. Showing and explaining ----
 
 NASTY = ['<=30 & "x"', "back\\slash\\", "two\nlines", "\x1b[31mred", "</text>&amp;"]
-
-
-def width(text):
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
 @cases(
@@ -1736,7 +2109,8 @@ def test_nothing_in_a_picture_overlaps_or_is_cut_off(name, algorithm):
 def test_each_class_has_a_colour_of_its_own():
     svg = createPlot(grow([[f"v{i}", f"k{i % 26}"] for i in range(52)]), None)
     fills = re.findall(r'rx="12" fill="(#\w{6})"', svg)
-    assert len(set(fills)) == 26 and fills[:26] == fills[26:]
+    assert len(set(fills)) == 26
+    assert fills[:26] == fills[26:]
 
 
 def test_users_text_stays_text_in_every_output(tmp_path):
@@ -1745,14 +2119,17 @@ def test_users_text_stays_text_in_every_output(tmp_path):
     assert set(shown) <= {e.text for e in ElementTree.fromstring(createPlot(tree, None))}
     createPlot(tree, tmp_path / "tree.dot")
     dot = (tmp_path / "tree.dot").read_text()
-    assert r'"<=30 &amp; \"x\""' in dot and r'"back\\slash\\"' in dot and "&amp;amp;" in dot
+    assert r'"<=30 &amp; \"x\""' in dot
+    assert r'"back\\slash\\"' in dot
+    assert "&amp;amp;" in dot
     assert len(formatTree(tree).splitlines()) == len(formatRules(tree).splitlines()) == 5
     assert "\x1b" not in dot + explainTree(rows, ["x"]) + explainRow(tree, ["x"], rows[3])
 
 
 def test_a_value_with_a_comma_is_quoted_in_a_subset():
     tree = grow([["Paris, TX", "a"], ["Lyon", "a"], ["Rome", "b"]], algorithm="CART")
-    assert 'x in {"Paris, TX", Lyon} ' in formatTree(tree) and '"Paris, TX"' in formatRules(tree)
+    assert 'x in {"Paris, TX", Lyon} ' in formatTree(tree)
+    assert '"Paris, TX"' in formatRules(tree)
 
 
 def test_spaces_inside_a_value_are_kept_in_svg():
@@ -1764,7 +2141,9 @@ def test_spaces_inside_a_value_are_kept_in_svg():
 @cases("name", ["t.svg", "t.dot"])
 def test_a_picture_counts_each_nodes_rows_and_deepens_with_purity(name, tmp_path):
     source = createPlot(grow(counted(a=(9,), b=(6, 2), c=(5, 4))), tmp_path / name)
-    assert "26 rows" in source and "y 20, n 6" in source and len(repr(source)) < 80
+    assert "26 rows" in source
+    assert "y 20, n 6" in source
+    assert len(repr(source)) < 80
     fills = re.findall(r'(?:rx="12" fill|rounded", fillcolor)="#(\w{6})"', source)
     pure, mixed, even = (sum(bytes.fromhex(fill)) for fill in fills)
     assert pure < mixed < even
@@ -1779,7 +2158,8 @@ def test_the_alphas_are_listed_with_their_leaves_and_errors():
     assert (float(alpha), leaves) == (
         approx(pvariance(ys) - 0.3359, abs=1e-3),
         "1",
-    ) and "cp" in text
+    )
+    assert "cp" in text
     assert float(error) == approx(fmean((y - (sum(ys) - y) / 9) ** 2 for y in ys), rel=1e-5)
 
 
@@ -1838,13 +2218,123 @@ def test_a_row_is_explained_in_words_when_a_value_is_unseen_or_missing():
     assert "followed the larger branch" in explainRow(tree, labels, [None] * 4)
 
 
-# ---- 8. Storing ----
+def test_the_loan_tables_explanation_is_li_hangs_example_line_for_line():
+    assert explainTree(*data("loan.txt")).split("\n\n")[1:] == [
+        "有自己的房子 = 否: 9 rows (否 6, 是 3); entropy 0.918\n"
+        "  feature   split       H(D|A)   gain\n"
+        "  年龄      3 branches   0.667  0.252\n"
+        "  有工作    2 branches   0.000  0.918  <- best\n"
+        "  信贷情况  3 branches   0.444  0.474",
+        "有自己的房子 = 否 and 有工作 = 否: 6 rows (否 6); entropy 0.000\n"
+        "  leaf 否: all rows agree",
+        "有自己的房子 = 否 and 有工作 = 是: 3 rows (是 3); entropy 0.000\n"
+        "  leaf 是: all rows agree",
+        "有自己的房子 = 是: 6 rows (是 6); entropy 0.000\n  leaf 是: all rows agree",
+    ]
+
+
+@cases(
+    "rows, options, words",
+    [
+        ("a,y / a,n / b,n", {}, "leaf y: no features are left"),
+        ("a,y / a,n", {}, "one value here\n  leaf y: no feature offers a split"),
+        ("a,y / b,n", {"maxDepth": 0}, "leaf y: the depth limit is reached"),
+        ("a,y / b,n", {"minSplit": 3}, "leaf y: too few rows to split"),
+        ("a,y / b,n", {"minGain": 2}, "leaf y: no split reaches minGain"),
+        ("a,y / a,y / a,y / b,n", {"minLeaf": 2}, "branches too small"),
+        ("a,y / b,y / ?,n", {}, "the rows that have it agree"),
+        ("a,y / a,n / b,y / b,n", {"algorithm": "C4.5"}, "passed over: no gain"),
+        ("a,y / a,y / a,y / b,n / ?,y", {}, "0.800   0.000  0.649"),  # known, H(D|A) and gain
+        ("a,y / a,y / a,y / b,n / ?,y", {}, "x = b: 1.25 rows (n 1, y 0.25); entropy 0.722"),
+    ],
+)
+def test_an_explanation_gives_the_reason_for_each_leaf_and_feature(rows, options, words):
+    assert words in explainTree(table(rows), ["x"], **options)
+
+
+@seeds
+@cases("algorithm", ["ID3", "CART", "hybrid"])
+def test_an_explanation_meets_the_rows_that_grew_each_leaf(seed, algorithm):
+    rows, options = randomTable(seed, missing=0.1), {"algorithm": algorithm, "prune": "none"}
+    nodes = explainTree(rows, list("xyzu"), **options).split("\n\n")
+    leaves = [re.search(r"(?s): ([\d.]+) rows? .*leaf (\w+):", node) for node in nodes]
+    shown = re.findall(r"-> (\w+) \(([\d.]+)", formatTree(grow(rows, **options)))
+    assert [(found[2], found[1]) for found in leaves if found] == shown
+
+
+def test_raising_a_branch_is_explained():
+    rows = randomTable(0, "nccnc", rows=300, values=5)
+    assert "Pruned to its largest branch: " in explainTree(rows, list("xyzuv"), algorithm="C4.5")
+
+
+def test_a_dot_picture_has_the_trees_nodes_and_edges(tmp_path):
+    source = createPlot(createTree(*data("loan.txt")), tmp_path / "t.dot").replace('" + "', "")
+    names = dict(re.findall(r'(?m)^  (\d+) \[label="([^"\\]*)', source))
+    edges = re.findall(r'(\d+) -> (\d+) \[label="(.*)"\]', source)
+    assert [(names[a], test, names[b]) for a, b, test in edges] == [
+        ("有自己的房子", "否", "有工作"),
+        ("有自己的房子", "是", "是 (6)"),
+        ("有工作", "否", "否 (6)"),
+        ("有工作", "是", "是 (3)"),
+    ]
+
+
+def test_each_line_of_a_picture_ends_at_the_box_of_its_branch():
+    svg = createPlot(createTree(*data("lenses.txt")), None)
+    boxes = re.findall(r'<rect x="(\d+)" y="(\d+)" width="\d+" height="(\d+)"', svg)
+    middles = [(int(x), int(y) + int(height) // 2) for x, y, height in boxes]
+    twigs = [(int(x), int(y)) for y, x in re.findall(r'M\d+ (\d+)H(\d+)(?=[M"])', svg)]
+    assert sorted(twigs) == sorted(middles)[1:]  # Only the root has none.
+
+
+def test_a_higher_mean_is_drawn_deeper():
+    svg = createPlot(grow([[10, 0.5], [20, 1.5], [30, 9.5]]), None)
+    low, middle, high = (sum(bytes.fromhex(x)) for x in re.findall(r'rx="12" fill="#(\w+)', svg))
+    assert low > middle > high
+
+
+@cases("name", ["t.svg", "t.dot"])
+def test_a_long_subset_is_cut_short_in_a_picture_but_not_in_text(name, tmp_path):
+    tree = grow([[f"v{n}", "ab"[n >= 2020]] for n in range(2023)], algorithm="CART")
+    source = createPlot(tree, tmp_path / name)
+    assert "and 2,000 more" in source
+    assert "v20," not in source
+    assert "v2019}" in formatTree(tree)
+
+
+def test_a_weighted_trees_figures_are_called_weights_even_after_storing(tmp_path):
+    rows = counted(a=(6,), b=(2, 2))
+    storeTree(grow(rows, classWeight="balanced"), tmp_path / "tree")
+    tree = grabTree(tmp_path / "tree")
+    assert ">weight 10<" in createPlot(tree, None)
+    assert " rows" not in createPlot(tree, None)
+    assert formatRules(tree).startswith("if x = a then y (weight 3.75)")
+    assert explainRow(tree, None, ["a"]).endswith("y (weight 3.75)")
+    assert explainRow(tree, None, ["c"]).endswith("weight 5 of 10")
+    assert explainTree(rows, ["x"], classWeight="balanced").startswith("Root: weight 10 (")
+
+
+@cases("algorithm, how", [("ID3", "shared among the branches"), ("CART", "surrogate")])
+def test_rules_end_with_a_word_on_gaps_only_if_training_had_some(algorithm, how, tmp_path):
+    storeTree(grow(table("a,y / b,n / ?,y"), algorithm=algorithm), tmp_path / "tree")
+    assert how in formatRules(grabTree(tmp_path / "tree")).splitlines()[2]
+    assert len(formatRules(grow(table("a,y / b,n"), algorithm=algorithm)).splitlines()) == 2
+
+
+def test_classes_that_are_numbers_are_set_off_from_their_counts():
+    rows = table("a,0 / a,0 / a,1 / b,1 / b,1")
+    assert explainTree(rows, ["x"]).startswith("Root: 5 rows (1: 3, 0: 2)")
+    assert explainRow(grow(rows), None, ["a"]).startswith("0 (0: 66.7%, 1: 33.3%)")
+
+
+# ---- 9. Storing ----
 
 
 def test_the_books_pickle_load_opens_a_stored_tree(tmp_path):
     storeTree(createTree(*createDataSet()), tmp_path / "tree")
     tree = pickle.loads((tmp_path / "tree").read_bytes())
-    assert tree == LOAN_TREE and type(tree["有自己的房子"]) is dict
+    assert tree == LOAN_TREE
+    assert type(tree["有自己的房子"]) is dict
 
 
 def test_a_file_in_format_1_still_opens_whole(write):
@@ -1870,11 +2360,12 @@ def test_a_file_in_format_1_still_opens_whole(write):
         grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 4})))
 
 
-@cases("name", ["format-1.tree", "format-1.pickle", "format-2.tree", "format-2.pickle"])
+@cases("name", [f"format-{n}.{kind}" for n in (1, 2, 3) for kind in ("tree", "pickle")])
 def test_a_tree_stored_or_pickled_by_an_earlier_release_opens_whole(name):
     tree, (rows, labels) = grabTree(ROOT / ".ci/fixtures" / name), data("watermelon-numeric.txt")
     fresh = createTree(rows, labels, algorithm="CART", maxDepth=2, surrogates=2)
-    assert tree == fresh and formatTree(tree) == formatTree(fresh)
+    assert tree == fresh
+    assert formatTree(tree) == formatTree(fresh)
     for row in rows:
         row[3] = None  # so that the surrogates are needed
         assert classifyProba(tree, labels, row) == classifyProba(fresh, labels, row)
@@ -1885,7 +2376,8 @@ def test_the_books_files_and_bare_pickles_open(protocol, write):
     assert grabTree(write(pickle.dumps(LOAN_TREE, protocol))) == LOAN_TREE
     tree = createTree(*data("vote.csv"), algorithm="CART", maxDepth=2)
     twin = grabTree(write(pickle.dumps(tree, protocol).replace(b"dtree", b"trees")))
-    assert formatTree(twin) == formatTree(tree) and vars(top(twin)[1]) == vars(top(tree)[1])
+    assert formatTree(twin) == formatTree(tree)
+    assert vars(top(twin)[1]) == vars(top(tree)[1])
 
 
 def test_a_python_2_pickle_opens_with_its_chinese_and_windows_line_ends(write):
@@ -1925,14 +2417,16 @@ def test_a_failed_store_leaves_the_old_file_whole(write, monkeypatch, tmp_path):
     monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
     with pytest.raises(DTreeError, match="cannot write"):
         storeTree(LOAN_TREE, path)
-    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+    assert path.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_storing_over_a_file_keeps_its_permissions(write):
     (path := write("old")).chmod(0o600)
     mode = path.stat().st_mode
     storeTree(LOAN_TREE, path)
-    assert path.stat().st_mode == mode and grabTree(path) == LOAN_TREE
+    assert path.stat().st_mode == mode
+    assert grabTree(path) == LOAN_TREE
 
 
 def test_a_tree_at_the_depth_limit_prints_draws_stores_and_loads(run, write):
@@ -1942,18 +2436,6 @@ def test_a_tree_at_the_depth_limit_prints_draws_stores_and_loads(run, write):
     )
     assert run("--load t --rules").count("if ") == 201
     assert formatTree(pickle.loads(pickle.dumps(grabTree("t")))) in run("--load t")
-
-
-def mutations(content, count):
-    rng = random.Random(0)
-    for _ in range(count):
-        changed = bytearray(content)
-        for _ in range(rng.randint(1, 3)):
-            at, size = rng.randrange(len(changed)), rng.randrange(3)
-            changed[at : at + size] = rng.choice(
-                [rng.randbytes(1), *map(str.encode, '\n",;\t -0e')]
-            )
-        yield bytes(changed)
 
 
 def test_a_damaged_tree_is_refused(write, tmp_path):
@@ -1977,7 +2459,7 @@ def test_reading_a_small_file_takes_little_memory():
     assert peak < 2**20
 
 
-# ---- 9. Reading tables ----
+# ---- 10. Reading tables ----
 
 CLEAN = "sky,wind speed,play\nsun,1.5,no\nsun,12,no\nrain,2.25,yes\nrain,?,yes\n"
 ROWS = [["sun", 1.5, "no"], ["sun", 12, "no"], ["rain", 2.25, "yes"], ["rain", None, "yes"]]
@@ -2036,10 +2518,11 @@ def test_another_encoding_is_named_and_never_guessed(encoding, write):
     assert loadDataSet(path, encoding=encoding) == data("loan.txt")
 
 
-@cases("name", sorted(path.name for path in (ROOT / "data").iterdir()))
+@cases("name", sorted(path.name for path in ROOT.glob("data/*") if path.suffix != ".md"))
 def test_every_table_reads_the_same_without_its_header(name, write):
     rows, labels = loadDataSet(write((ROOT / "data" / name).read_bytes().split(b"\n", 1)[1]))
-    assert rows == data(name)[0] and labels[0] == "col1"
+    assert rows == data(name)[0]
+    assert labels[0] == "col1"
 
 
 @cases(
@@ -2286,7 +2769,113 @@ def test_a_damaged_table_gives_our_error_or_a_tree(write):
     assert 0 < grown < 1500
 
 
-# ---- 10. The command line ----
+@cases(
+    "text, rows",
+    [
+        ("age,city / 21,A / 65, / 22,B", [[21, "A"], [65, None], [22, "B"]]),
+        ("age,city / 21,A / 22,B / 65,", [[21, "A"], [22, "B"], [65, None]]),
+        ("age,city / 21,A / 65,? / 22,B / Source,", [[21, "A"], [65, None], [22, "B"]]),
+        ("age,city / 21, / 65,", [[21, None], [65, None]]),
+        (
+            "town,y / Rome,a / Rome,b / New York,",
+            [["Rome", "a"], ["Rome", "b"], ["New York", None]],
+        ),
+        ("town,y / Rome,a / Rome,b / Source: us,", [["Rome", "a"], ["Rome", "b"]]),
+    ],
+)
+def test_a_row_with_no_class_is_kept_but_a_footer_is_not(text, rows, write):
+    assert loadDataSet(write(lines(text)))[0] == rows
+
+
+@cases(
+    "text, rows",
+    [
+        ("y,on,kg / a,01/02/2024,45", [[45, date(2024, 2, 1), "a"]]),
+        ("kg / 45 kg /  / 70 kg", [[45, None, None], [None, None, None], [70, None, None]]),
+        ("45,01/02/2024", [[45, date(2024, 2, 1), None]]),
+        ("kg,y / 45, / 70,b", [[45, None, None], [70, None, "b"]]),
+    ],
+)
+def test_like_reads_a_file_as_the_trees_own_was_read(text, rows, write):
+    tree = createTree(*loadDataSet(write(lines("kg,on,y / 40 kg,31/01/2024,a / 80 kg,1/2/2024,b"))))
+    assert loadDataSet(write(lines(text)), like=tree) == (rows, ["kg", "on"])
+
+
+@cases(
+    "text, options, message",
+    [
+        ("rate / 90 kg", {}, "'90 kg' is not in %"),
+        ("rate / 0.805 / 0.1", {}, r"line 2.*80.5% or 0.805%"),
+        ("other / 5", {"header": True}, "no column 'rate'"),
+        ("rate / 5%", {"ignore": 1}, "cannot be combined"),
+    ],
+)
+def test_like_refuses_a_file_that_differs_from_the_trees(text, options, message, write):
+    tree = createTree(*loadDataSet(write(lines("rate,y / 10.5%,a / 87.5%,b"))))
+    with pytest.raises(DTreeError, match=message):
+        loadDataSet(write(lines(text)), like=tree, **options)
+
+
+@cases("cells, numbers", [("0.5 / 80", [0.5, 80]), ("0.5% / 0.8%", [0.5, 0.8]), ("0", [0])])
+def test_percentages_that_are_not_in_doubt_are_read(cells, numbers, write):
+    tree = createTree(*loadDataSet(write(lines("rate,y / 10.5%,a / 87.5%,b"))))
+    rows, _ = loadDataSet(write(lines(f"rate / {cells}")), like=tree)
+    assert [row[0] for row in rows] == numbers
+
+
+@cases("text", ["f,n,c / p,3,y / q,0,y / q,2,n", "f,c,n / p,y,3 / q,y,0 / q,n,2"])
+def test_counts_write_the_rows_out(text, write):
+    rows, labels = loadDataSet(write(lines(text)), counts="n")
+    assert (rows, labels) == ([["p", "y"]] * 3 + [["q", "n"]] * 2, ["f"])
+    assert rows[0] is not rows[1]
+
+
+@cases(
+    "count, message",
+    [("1.5", "line 3.*not a count"), ("-1", "line 3"), ("", "line 3"), ("1e12", "5,000,000")],
+)
+def test_a_count_that_is_no_number_of_rows_is_refused(count, message, write):
+    with pytest.raises(DTreeError, match=message):
+        loadDataSet(write(lines(f"f,n,c / p,3,y / q,{count},n")), counts="n")
+
+
+def test_features_are_the_only_columns_read(write):
+    path = write(lines("id,a,b,y / 7,p,1.5,k / 9,q,oops,m / 8,q,2.5,m / 6,p,3.5,k"))
+    assert loadDataSet(path, features=["a", 1])[1] == ["id", "a"]
+    for options in ({"features": "y"}, {"features": "a", "ignore": "a"}, {"features": "c"}):
+        with pytest.raises(DTreeError):
+            loadDataSet(path, **options)
+
+
+@cases(
+    "numbers, isKept",
+    [("1 2 4 5 6 7", False), ("1 2 4 8 16", True), ("2 3 4 5 6", True), ("1 2 3 3 4 5", True)],
+)
+def test_a_row_number_may_have_rows_deleted(numbers, isKept, write):
+    path = write("Day,f,c\n" + "".join(f"{n},p,y\n" for n in numbers.split()))
+    assert ("Day" in loadDataSet(path)[1]) == isKept
+
+
+@cases("copies", [2, 4])
+@cases("again", ["sky,site,go", '"sky","site","go"', "SKY,SITE,GO", "sky,site,go "])
+def test_short_files_joined_give_their_rows_however_the_header_recurs(again, copies, write):
+    body = "sun,A,y / rain,A,n / sun,A,y"
+    path = write(lines(f"sky,site,go / {body}" + f" / {again} / {body}" * (copies - 1)))
+    assert loadDataSet(path) == (table(body) * copies, ["sky", "site"])
+
+
+def test_a_row_that_spells_the_header_is_kept_if_its_values_are_usual(write):
+    assert len(loadDataSet(write(lines("A,B / a,b / a,c / d,b")), header=True)[0]) == 3
+
+
+@cases("title", ["my data", "my data,,", "Iris, in part, by us, today"])
+@cases("options", [{}, {"header": False}])
+def test_a_title_needs_no_header_below_it(title, options, write):
+    path = write(lines(f"{title} / 5.1,3.5,a / 4.9,3.1,a / 6.3,2.5,b"))
+    assert loadDataSet(path, **options)[0] == [[5.1, 3.5, "a"], [4.9, 3.1, "a"], [6.3, 2.5, "b"]]
+
+
+# ---- 11. The command ----
 
 
 def test_the_summary_says_what_was_read(run, write):
@@ -2309,20 +2898,13 @@ def test_the_summary_says_what_was_read(run, write):
     ]
 
 
-def csvOf(rows):
-    return "".join(
-        ",".join(map(str, row)) + "\n" for row in [[*"xyzu"[: len(rows[0]) - 1], "t"], *rows]
-    )
-
-
 def test_from_100_rows_the_closing_lines_give_a_held_out_score_and_advice(run, write):
     rows = randomTable(0, rows=100)
     write(csvOf(rows)), write(csvOf(rows[:99]), "short.csv")
     scores, out = crossValidate(rows, list("xyzu"), folds=5), run("table.txt")
     assert f"(5 of 5 folds): accuracy {scores['accuracy']:.1%}" in out
-    assert f"majority gives {scores['baseline']:.1%}" in out and out.endswith(
-        "--algorithm hybrid\n"
-    )
+    assert f"majority gives {scores['baseline']:.1%}" in out
+    assert out.endswith("--algorithm hybrid\n")
     assert "try" not in run("table.txt --algorithm hybrid")
     assert "held-out" not in run("short.csv") + run("table.txt --dict")
 
@@ -2373,9 +2955,8 @@ def test_output_is_utf8_with_a_bom(run):
 )
 def test_an_output_replaces_only_an_empty_file_or_its_own_kind(flags, run, write):
     path = write("\ufeffday,predicted,notes\n1,2,3\n", "o.svg")
-    assert "would overwrite" in run(
-        f"data/loan.txt {flags}", fails=True
-    ) and "notes" in path.read_text("utf-8")
+    assert "would overwrite" in run(f"data/loan.txt {flags}", fails=True)
+    assert "notes" in path.read_text("utf-8")
     write("", "o.svg")
     run(f"data/loan.txt {flags} --max-depth 0")
     first = path.read_bytes()
@@ -2435,7 +3016,8 @@ def test_a_column_learnt_as_text_stays_text(run, write):
 def test_a_tree_whose_labels_were_copied_finds_its_class_in_a_test_file(run):
     rows, labels = data("loan.txt")
     storeTree(createTree(rows, labels[:]), "t")
-    assert "accuracy 100.0%" in run("--load t --test data/loan.txt") and "类别" in run.err
+    assert "accuracy 100.0%" in run("--load t --test data/loan.txt")
+    assert "类别" in run.err
 
 
 def test_a_closed_standard_input_is_named(run, monkeypatch):
@@ -2529,7 +3111,8 @@ def test_compare_gives_each_algorithm_its_own_cross_validation(run):
         scores = crossValidate(*data("lenses.txt"), folds=4, seed=3, algorithm=algorithm)
         assert re.search(rf"\n{algorithm} +{scores['accuracy']:.1%} +{scores['leaves']:.1f}", out)
     assert "5-fold" in run("data/fish.txt --compare")
-    assert "pruned CART" in out and "ID3" not in run("data/cars.csv --compare")
+    assert "pruned CART" in out
+    assert "ID3" not in run("data/cars.csv --compare")
 
 
 def test_a_lone_leaf_keeps_its_counts_and_columns_on_the_command_line(run):
@@ -2582,9 +3165,12 @@ def test_ctrl_c_ends_quietly(monkeypatch):
 
 def test_progress_is_shown_on_a_terminal_only(run, monkeypatch):
     monkeypatch.setattr(dtree.time, "monotonic", itertools.count(step=2).__next__)
-    assert run("data/loan.txt") and run.err == ""
+    assert run("data/loan.txt")
+    assert run.err == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    assert run("data/loan.txt") and "\r5 nodes grown\r" in run.err and "\n" not in run.err
+    assert run("data/loan.txt")
+    assert "\r5 nodes grown\r" in run.err
+    assert "\n" not in run.err
 
 
 def test_a_renamed_copy_gives_the_same_bytes_in_any_locale_and_under_any_hash_seed(tmp_path):
@@ -2599,7 +3185,8 @@ def test_a_renamed_copy_gives_the_same_bytes_in_any_locale_and_under_any_hash_se
             cwd=tmp_path, env={**os.environ, "PYTHONHASHSEED": str(seed), **setting},
         )  # fmt: skip
         outputs.add((done.stdout.decode(), (tmp_path / "t").read_bytes()))
-    assert len(outputs) == 1 and "类别" in outputs.pop()[0]
+    assert len(outputs) == 1
+    assert "类别" in outputs.pop()[0]
 
 
 def test_a_closed_pipe_ends_quietly():
@@ -2609,6 +3196,122 @@ def test_a_closed_pipe_ends_quietly():
     done = subprocess.run(words, cwd=ROOT, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert done.stderr == b""
+
+
+@cases(
+    "table, flags, method",
+    [
+        ({"rows": 500}, "", "hybrid"),
+        ({"rows": 500, "kinds": "cc", "missing": 0.01}, "", "hybrid"),
+        ({"rows": 500, "kinds": "cc", "classes": 0}, "", "hybrid"),
+        ({"rows": 500}, "--max-depth 3 --confidence 0.1", "hybrid"),
+        ({"rows": 499}, "", "ID3"),
+        ({"rows": 499, "classes": 0}, "", "CART"),
+        ({"rows": 500, "kinds": "cc"}, "", "ID3 as in the book"),
+        ({"rows": 500}, "--categorical z,u", "ID3 as in the book"),
+        ({"rows": 500}, "--algorithm id3", "ID3"),
+        ({"rows": 500}, "--criterion gini", "ID3 by gini"),
+        ({"rows": 500}, "--prune none", "ID3"),
+        ({"rows": 500}, "--alpha 0.01", "ID3"),
+        ({"rows": 500}, "--validation table.txt", "ID3"),
+    ],
+)
+def test_the_command_picks_hybrid_for_a_large_table_unless_a_flag_decides(
+    table, flags, method, run, write
+):
+    write(csvOf(randomTable(0, **table)).replace("None", "?"))
+    closing = run(f"table.txt {flags}").split("\n\n")[-1]
+    assert re.match(f"{method}(:| with)", closing)
+    assert ("Chose hybrid to predict t" in closing) == (method == "hybrid")
+
+
+@cases("classes, full", [(3, "id3"), (0, "cart")])
+def test_the_commands_choice_names_the_flag_for_createtrees_own_tree(classes, full, run, write):
+    rows = randomTable(0, rows=500, classes=classes)
+    write(csvOf(rows))
+    assert ast.literal_eval(run("table.txt --dict")) == grow(rows, algorithm="hybrid")
+    assert f"--algorithm {full} grows the full tree" in run.err
+    assert ast.literal_eval(run(f"table.txt --dict --algorithm {full}")) == grow(rows)
+
+
+def test_a_terminal_gets_the_levels_that_fit_and_a_pipe_gets_all(run, write, monkeypatch):
+    corners = itertools.product("pqr", repeat=4)
+    write(csvOf([[*cells, f"k{sum(map(ord, cells)) % 3}"] for cells in corners]))
+    assert run("table.txt").count("-- ") == 3 + 9 + 27 + 81
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    out = run("table.txt")
+    assert out.count("-- ") == 3 + 9 + 27
+    assert out.count(" ... 3 leaves\n") == 27
+    assert "To see all 120 lines" in out
+
+
+@cases(
+    "values, last", [(60, "`-- x = v59 -> k1 (2)"), (61, "`-- ... 2 more branches, with 2 leaves")]
+)
+def test_a_terminal_gets_at_most_60_branches_of_the_root(values, last, run, write, monkeypatch):
+    write(csvOf([[f"v{n}", f"k{n % 2}"] for n in range(values)] * 2))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert run("table.txt").split("\n\n")[1].splitlines()[59] == last
+
+
+def test_counts_give_the_tree_scores_and_folds_of_the_rows_written_out(run, write):
+    write(lines("f,n,c / p,300,y / p,20,n / q,10,y / q,400,n"))
+    write("f,c\n" + "p,y\n" * 300 + "p,n\n" * 20 + "q,y\n" * 10 + "q,n\n" * 400, "long.txt")
+    short = run("table.txt --counts n --algorithm c4.5 --rules --cv --save t")
+    long = run("long.txt --algorithm c4.5 --rules --cv")
+    assert short.split("\n\n")[1:] == long.split("\n\n")[1:]
+    assert grabTree("t") == {"f": {"p": "y", "q": "n"}}  # as J48 gives
+    assert "(700 of 730)" in run("--load t --test table.txt")
+    assert len(run("--load t --predict table.txt").splitlines()) == 5
+    assert "--counts" in run("table.txt --weights n")
+
+
+def test_features_leave_room_for_the_weights(run, write):
+    write(lines("x,z,w,y / p,1,0.5,a / p,2,0.5,a / p,3,3.5,b"))
+    assert run("table.txt --features x --weights w --dict") == "'b'\n"
+    assert "--counts" not in run.err
+
+
+@cases(
+    "row, answer",
+    [
+        ("plan=a,sex=m", "no (no 100.0%)"),
+        ("'sex = f'", "yes (yes 100.0%)"),
+        ("plan=a", "yes (yes 75.0%, no 25.0%)"),
+        ("m,<=30", "no (no 100.0%)"),
+        ("m,x=1", "no (no 100.0%)"),
+    ],
+)
+def test_classify_takes_values_by_name_or_in_order(row, answer, run, write):
+    write(lines("sex,plan,y / f,a,yes / f,<=30,yes / f,x=1,yes / m,a,no"))
+    assert f"\n{answer}\n" in run(f"table.txt --classify {row}")
+
+
+@cases("row", ["sx=f", "sex=f,a", "sex=f,sex=m"])
+def test_classify_refuses_a_name_that_is_wrong_absent_or_repeated(row, run, write):
+    write(lines("sex,plan,y / f,a,yes / f,b,yes / m,a,no"))
+    assert "--classify" in run(f"table.txt --classify {row}", fails=True)
+
+
+def test_the_summary_names_the_flags_for_padded_codes_and_the_last_column(run, write):
+    write(lines("x,y / 00020,a / 00035,b / 00400,a"))
+    assert "such as 00020 as categories (--numeric)" in run("table.txt")
+    assert "--numeric" not in run("table.txt --categorical x")
+    assert "as the class (--target)" in run("data/iris.csv")
+    assert "--target" not in run("data/iris.csv --target 5") + run("data/loan.txt")
+
+
+@cases("flag", ["--missing=--", "--missing --"])
+def test_two_dashes_can_be_the_missing_mark(flag, run, write):
+    write(lines("x,y / 1.5,a / --,a / 3.5,b / 4.5,b"))
+    assert "took -- as missing" in run(f"table.txt {flag}")
+
+
+def test_output_replaces_its_own_file_when_a_name_holds_a_line_break(run, write):
+    write('"x\nnow",y\n1.5,a\n2.5,"b\nc"\n3.5,a\n')
+    for _ in range(2):
+        run("table.txt --predict table.txt --probabilities --output o.csv")
+    assert Path("o.csv").read_text("utf-8-sig").startswith('"x\nnow",y,predicted,')
 
 
 # ---- The README ----
@@ -2628,15 +3331,46 @@ def test_the_examples_in_help_run(run, capsys):
     with pytest.raises(SystemExit):
         dtree.main(["--help"])
     examples = re.findall(r"python dtree.py (.*)", capsys.readouterr().out)
-    assert len(examples) >= 3 and all(run(words) for words in examples)
+    assert len(examples) >= 3
+    assert all(run(words) for words in examples)
 
 
-def test_the_readmes_python_runs(run):
-    code = "\n".join(re.findall(r"```pycon\n(.*?)```", README, re.DOTALL))
-    result = doctest.DocTestRunner().run(
-        doctest.DocTestParser().get_doctest(code, {}, "README", "", 0)
-    )
-    assert result.attempted >= 5 and not result.failed
+@cases("needsPandas", [False, True])
+def test_the_readmes_python_runs(needsPandas, run):
+    if needsPandas:
+        pytest.importorskip("pandas")
+    blocks = re.findall(r"```pycon\n(.*?)```", README, re.DOTALL)
+    code = "\n".join(block for block in blocks if ("pandas" in block) == needsPandas)
+    examples = doctest.DocTestParser().get_doctest(code, {}, "README", "", 0)
+    result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
+    assert result.attempted >= 5
+    assert not result.failed
+
+
+def test_the_readmes_commands_in_chinese_run(run, write):
+    write((ROOT / "data/loan.txt").read_text("utf-8").encode("gbk"), "我的表.csv")
+    examples = re.findall(r"(?m)^python dtree.py (.*?) +#", README)
+    assert len(examples) == 3
+    assert all("leaves" in run(words) or "leaf" in run(words) for words in examples)
+
+
+def test_the_readmes_homework_edit_gives_the_ratio_tree(run, write):
+    [edit] = re.findall(r"```diff\n(.*?)```", README, re.DOTALL)
+    old, new = ("".join(re.findall(rf"(?m)^[{sign}](.*\n)", edit)) for sign in "-+")
+    source = (ROOT / "dtree.py").read_text("utf-8")
+    assert source.count(old) == 1
+    words = [sys.executable, write(source.replace(old, new), "edited.py"), "data/watermelon.txt"]
+    edited = subprocess.run(words, capture_output=True, check=True, encoding="utf-8").stdout
+    assert "ID3 as in the book" in edited
+    assert edited.split("\n\n")[1] == run("data/watermelon.txt --criterion ratio").split("\n\n")[1]
+    assert "纹理 = 清晰\n|   |-- 触感" in edited
+    assert "纹理 = 清晰\n|   |-- 根蒂" in run("data/watermelon.txt")
+
+
+def test_the_readmes_links_lead_to_files():
+    links = re.findall(r"\]\(([^)#]+)", README)
+    assert len(links) >= 4
+    assert all((ROOT / link).is_file() for link in links)
 
 
 def test_the_readmes_picture_is_up_to_date():
