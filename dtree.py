@@ -2949,6 +2949,11 @@ def _isFrame(data: Any) -> bool:
     return hasattr(type(data), "columns")  # of pandas, polars or pyarrow
 
 
+def _isTable(data: Any) -> bool:
+    """Tell a frame, or an array of NumPy's records, from one row."""
+    return _isFrame(data) or bool(_columnNames(data) and data.ndim)
+
+
 def _columnNames(data: Any) -> Labels:
     """Return the names in a frame, or in NumPy's records."""
     if _isFrame(data):
@@ -3020,7 +3025,7 @@ def _checkQuery(tree: Tree, labels: Labels | None, testVec: Row) -> tuple[Labels
     if not isinstance(tree, dict):
         _checkTree(tree)
     if not isinstance(labels, list) or (type(testVec) is not list and type(testVec) is not tuple):
-        given = _NamedRows(testVec if _isFrame(testVec) else [testVec])
+        given = _NamedRows(testVec if _isTable(testVec) else [testVec])
         if len(given.rows) != 1:
             rows = len(given.rows)
             raise DTreeError(f"expected one row, got a frame of {rows}; classifyAll takes many")
@@ -4918,7 +4923,7 @@ def loadDataSet(
     arguments = {name: value for name, value in locals().items() if name != "filename"}
     del arguments["like"]
     options = _checkOptions(arguments, _FILE_OPTIONS, _flag)
-    if like is None or _isLeaf(like):  # A lone leaf remembers nothing.
+    if like is None or _isLeaf(like):  # A lone leaf remembers nothing, and needs no features.
         return _readTable(filename, options)
     for name in ("features", "ignore", "categorical", "numeric", "regression"):
         if name in options:
@@ -4947,7 +4952,7 @@ def _readTable(
     filename: str | os.PathLike[str], options: Options, needsClass: bool = False
 ) -> tuple[Rows, _Labels]:
     """Read a file on its own, guessing what the options leave open."""
-    sheet = _cutSheet(_readLines(filename, options), options, _Conventions(), _looksLikeHeader)
+    sheet = _cutSheet(_readLines(filename, options), options)
     if not sheet.hasNames:
         width = len(sheet.fields)
         sheet.notes.append(f"no header found; the columns are col1 to col{width} (--header)")
@@ -4955,18 +4960,25 @@ def _readTable(
     sheet = _withoutRemarks(sheet, roles.target)
     used = [*roles.features, roles.target]
     sheet = _withDecimal(sheet, [name for name in used if roles.kinds.get(name) != "categorical"])
-    labelling = _labellingColumns(sheet, roles)  # Leaving rows out would break their count.
-    if needsClass:
-        form = _guessForm(sheet.fields[roles.target], roles.kinds.get(roles.target))
-        sheet = _withoutUnlabelled(sheet, roles.target, form)
-    _refuseOddRows(sheet, roles)
+
+    labelled = sheet  # Only the rows with a class have a say in what the columns are.
+    if needsClass or sheet.fields[roles.target].texts:
+        labelled = _withoutUnlabelled(sheet, roles.target, roles.kinds.get(roles.target))
+    _refuseOddRows(labelled, roles)
+    isNumbered = _isRowNumber(sheet)  # Leaving rows out would break the count.
     if roles.counts:
+        labelled = _writtenOut(labelled, roles.counts)
+        isNumbered = _isRowNumber(labelled)
+    forms = _chooseFeatures(labelled, roles, isNumbered)
+    if needsClass:
+        sheet = labelled
+    elif roles.counts:
         sheet = _writtenOut(sheet, roles.counts)
 
-    forms = _chooseFeatures(sheet, roles, labelling)
     columns = {name: _readGuessed(sheet, sheet.fields[name], form) for name, form in forms.items()}
     _noteMissing(sheet, columns)
-    classes = _readGuessed(sheet, sheet.fields[roles.target], _classForm(sheet, roles))
+    field = labelled.fields[roles.target]._replace(cells=sheet.fields[roles.target].cells)
+    classes = _readGuessed(sheet, field, _classForm(labelled, roles))
     if "target" not in options and len(classes) > 100:
         sheet.notes.append(f"took the last column, {_item(roles.target)}, as the class (--target)")
 
@@ -5115,8 +5127,6 @@ def _findSeparator(lines: list[str]) -> str:
 
 # ---- From rows to named columns ----
 
-HeaderTest = Callable[[list[Cells], set[str]], Optional[bool]]  # None if it cannot be told
-
 
 class _Field(NamedTuple):
     """One column of a sheet. Its dicts are by each distinct cell that is not missing."""
@@ -5222,12 +5232,10 @@ class _Grid(NamedTuple):
 
 
 def _cutSheet(
-    text: _Text,
-    options: Options,
-    learnt: _Conventions,
-    isHeader: HeaderTest,
-    keepsEmptyRows: bool = False,
+    text: _Text, options: Options, learnt: _Learnt | None = None, keepsEmptyRows: bool = False
 ) -> _Sheet:
+    """Find the table in a file's lines. For a later file, what was `learnt` helps."""
+    before = learnt.schema.reading if learnt else _Conventions()
     separator = options.get("separator") or _findSeparator(text.lines)
     byLine = dict(_parse(text.lines, separator, text.file))
     filled = [line for line, row in byLine.items() if _hasText(row)]
@@ -5235,11 +5243,11 @@ def _cutSheet(
         raise DTreeError(f"{text.file} is empty")
     rows = [byLine[line] for line in filled]
     width, fullWidth = _measure(rows)
-    missing = {"", *_missingMarks(options, learnt)}
+    missing = {"", *_missingMarks(options, before)}
     isQuoted = text.lines[filled[-1] - 1].startswith('"')
     grid = _Grid(text.file, separator, width, fullWidth, missing, isQuoted)
 
-    start, top = _findStart(grid, rows[:1000], options.get("header"), isHeader)
+    start, top = _findStart(grid, rows[:1000], options.get("header"), learnt)
     notes = [f"skipped the title or comments above line {filled[start]}"] if start else []
     if top:
         if len(rows[start]) < width:
@@ -5264,8 +5272,8 @@ def _cutSheet(
     blank = [""] * width
     body = [row if len(row) >= width else blank for row in map(byLine.__getitem__, lines)]
     fields = [_makeField("", cells, missing) for cells in islice(zip(*body), width)]
-    forms = dict(learnt.forms)
-    sheet = _Sheet(text.file, options, learnt, separator, top, lines, {}, fullWidth, notes, forms)
+    forms = dict(before.forms)
+    sheet = _Sheet(text.file, options, before, separator, top, lines, {}, fullWidth, notes, forms)
     return _withNames(sheet, fields, options.get("names", top or blank))
 
 
@@ -5308,7 +5316,7 @@ def _withRows(sheet: _Sheet, numbers: Sequence[int]) -> _Sheet:
 
 
 def _findStart(
-    grid: _Grid, rows: list[Cells], hasHeader: bool | None, isHeader: HeaderTest
+    grid: _Grid, rows: list[Cells], hasHeader: bool | None, learnt: _Learnt | None
 ) -> tuple[int, Cells]:
     """Return how many rows stand above the table, and its header if it has one."""
 
@@ -5322,12 +5330,13 @@ def _findStart(
 
     def startsHeader(start: int) -> bool | None:
         table = [row[: grid.width] for row in rows[start:] if grid.fits(row)]
+        isHeader = partial(_namesColumns, learnt) if learnt else _looksLikeHeader
         return grid.fits(rows[start]) and isHeader(table, grid.missing)
 
     comments = len(list(takewhile(isComment, rows[:-1])))
     titles = len(list(takewhile(mayBeTitle, rows[:-1])))
     if hasHeader is False:
-        return _firstRow(grid, rows, comments), []
+        return _firstRow(grid, rows, comments, learnt), []
     if titles and startsHeader(titles):
         return titles, rows[titles][: grid.width]
 
@@ -5346,15 +5355,17 @@ def _findStart(
         raise DTreeError(f"{grid.file}: {doubt}; say --header or --no-header")
     if hasHeader:
         return start, rows[start][: grid.width]
-    return _firstRow(grid, rows, comments), []
+    return _firstRow(grid, rows, comments, learnt), []
 
 
-def _firstRow(grid: _Grid, rows: list[Cells], start: int) -> int:
+def _firstRow(grid: _Grid, rows: list[Cells], start: int, learnt: _Learnt | None) -> int:
     """With no header, skip a title such as "my data", but not a row that was cut short."""
     values = set(map(_tidy, chain(*filter(grid.fits, rows))))
+    if learnt:
+        values.update(chain(*learnt.needed.values()))
     for row in rows[start:-1]:
         words = [text for text in map(_tidy, row) if text]
-        if grid.fits(row) or _shape(words[0]) != "word" or words[0] in values:
+        if grid.fits(row) or _shape(words[0]) != "word" or values.intersection(words):
             break
         start += 1
     return start
@@ -5373,7 +5384,10 @@ def _checkRowNames(grid: _Grid, top: Cells, firstCells: Cells, isAsked: bool) ->
 
 
 def _looksLikeHeader(rows: list[Cells], missing: set[str]) -> bool | None:
-    """Tell whether the first row is a header, allowing for the copies that joined files have."""
+    """Tell whether the first row is a header, allowing for the copies that joined files have.
+
+    None means that it cannot be told.
+    """
     copies = _copiesOf(rows[0], enumerate(rows))
     areFew = len(copies) <= len(rows) / 5
     areApart = all(later - earlier > 1 for earlier, later in zip(copies, copies[1:]))
@@ -5479,32 +5493,46 @@ def _withoutRemarks(sheet: _Sheet, target: str) -> _Sheet:
     labelled = [number for number, cell in enumerate(classes.cells) if cell in classes.texts]
     if not labelled or len(labelled) == len(sheet.lines):
         return sheet
-    fields = list(sheet.fields.values())
-    first = next(field for field in fields if field.texts)
-    usual = {first.cells[number] for number in labelled}.intersection(first.texts)
-    holdsWords = any(_shape(first.texts[cell]) == "word" for cell in usual)
-
-    def isRemark(number: int) -> bool:
-        cell = first.cells[number]
-        if cell in usual or first.units.get(cell, "") is not None or _shape(_tidy(cell)) == "date":
-            return False
+    table = _withRows(sheet, labelled)
+    forms = {name: _guessForm(field) for name, field in table.fields.items()}
+    remarks = set()
+    for number in set(range(len(sheet.lines))).difference(labelled):
+        cells = {name: field.cells[number] for name, field in sheet.fields.items()}
         isAtAnEnd = not labelled[0] < number < labelled[-1]
-        if _TOTAL.match(cell) or (isAtAnEnd and not holdsWords):  # "Mean" under numbers
-            return True
-        # "Source: our survey,," or "End of report,,". But "New York," may just lack its class.
-        isAlone = not _hasText(field.cells[number] for field in fields if field is not first)
-        return isAlone and bool(re.search(r"[:：]" if len(fields) < 3 else r"[:：]|\S \S", cell))
-
-    kept = [number for number in range(len(sheet.lines)) if not isRemark(number)]
-    remarks = len(sheet.lines) - len(kept)
+        if _isRemark(cells, table, forms, isAtAnEnd):
+            remarks.add(number)
     if not remarks:
         return sheet
-    sheet.notes.append(f"skipped {_plural(remarks, 'line')} of remarks or totals with no class")
-    return _withRows(sheet, kept)
+    sheet.notes.append(f"skipped {_plural(len(remarks), 'line')} of remarks or totals")
+    return _withRows(sheet, [number for number in range(len(sheet.lines)) if number not in remarks])
 
 
-def _withoutUnlabelled(sheet: _Sheet, target: str, form: _Form) -> _Sheet:
+def _isRemark(
+    cells: dict[str, str], table: _Sheet, forms: dict[str, _Form], isAtAnEnd: bool
+) -> bool:
+    """Judge a row with no class by the cells that no row of the labelled `table` has."""
+    missing = {mark.lower() for mark in table.missing}
+    filled = {name: cell for name, cell in cells.items() if _tidy(cell).lower() not in missing}
+    for name, cell in filled.items():
+        if cell in table.fields[name].texts:
+            continue
+        if _TOTAL.match(cell):
+            return True
+        _, unit = _splitUnit(_tidy(cell))
+        if forms[name].kind == "numbers":  # "Mean" or "4 rows" under numbers
+            isOdd = unit not in ("", forms[name].unit)
+        elif forms[name].kind == "dates":
+            isOdd = _shape(_tidy(cell)) != "date"
+        else:  # "Source: us" or "End of report" alone, but not "11:30" or "New York"
+            isOdd = len(filled) == 1 and bool(re.search(r"\D[:：]|\S +\S+ +\S", cell))
+        if isOdd and isAtAnEnd:
+            return True
+    return False
+
+
+def _withoutUnlabelled(sheet: _Sheet, target: str, asked: str | None = None) -> _Sheet:
     field = sheet.fields[target]
+    form = _guessForm(field, asked)  # Among numbers, more marks mean missing.
     known = _numbers(sheet, field, form.unit) if form.kind == "numbers" else field.texts
     if not known:
         raise DTreeError(f"{sheet.file}: no row has a value for {target}, the class")
@@ -5570,17 +5598,6 @@ _ID_NAME = re.compile(  # customer_id, OrderId, S.No, 编号; but not humid or P
 )
 
 
-def _labellingColumns(sheet: _Sheet, roles: _Roles) -> list[str]:
-    """Return the columns that only number or name the file's lines."""
-    names = []
-    for field in map(sheet.fields.__getitem__, roles.features):
-        isFirst = field is sheet.first
-        isIndex = isFirst and sheet.top[:1] == [""]  # as pandas and R write one
-        if (isFirst and _isRowNumber(sheet)) or _isNamedIdentifier(field, isIndex):
-            names.append(field.name)
-    return names
-
-
 def _isRowNumber(sheet: _Sheet) -> bool:
     """Tell whether the first column counts the rows: from 1 or, if it has no name, from 0.
 
@@ -5626,20 +5643,25 @@ def _hasFractions(field: _Field) -> bool:
     )
 
 
-def _chooseFeatures(sheet: _Sheet, roles: _Roles, labelling: list[str]) -> dict[str, _Form]:
+def _chooseFeatures(sheet: _Sheet, roles: _Roles, isNumbered: bool) -> dict[str, _Form]:
     """Return the form of each column that is neither an identifier nor nameless and empty."""
     headings = dict(zip(sheet.fields, sheet.top))
+    counter = sheet.first.name if isNumbered else None
     forms = {}
     identifiers = []
-    for field in map(sheet.fields.__getitem__, roles.features):
-        if headings.get(field.name, "").strip() or _hasText(field.cells):
-            forms[field.name] = form = _guessForm(field, roles.kinds.get(field.name))
-            isFreeText = form.kind == "words" and _isMostlyDifferent(field)
-            if field.name not in roles.kept and (field.name in labelling or isFreeText):
-                identifiers.append(field.name)
+    for name in roles.features:
+        field = sheet.fields[name]
+        if not (headings.get(name, "").strip() or _hasText(field.cells)):
+            continue
+        forms[name] = _guessForm(field, roles.kinds.get(name))
+        if name in roles.kept:
+            continue
+        isIndex = field is sheet.first and headings.get(name) == ""  # as pandas and R write one
+        isFreeText = forms[name].kind == "words" and _isMostlyDifferent(field)
+        if name == counter or isFreeText or _isNamedIdentifier(field, isIndex):
+            identifiers.append(name)
     if len(identifiers) == len(forms):  # Something must be left, and a count is better than names.
-        isNumbered = sheet.first.name in identifiers and _isRowNumber(sheet)
-        identifiers = identifiers[1:] if isNumbered else []
+        identifiers = identifiers[1:] if counter in identifiers else []
     if identifiers:
         names = _some(list(map(_item, identifiers)))
         sheet.notes.append(f"left out as identifiers: {names} (--numeric, --categorical)")
@@ -6050,8 +6072,7 @@ def _readLater(
     """Return a file's rows in the tree's column order, with the class or None last."""
     if "separator" not in options and _isOneColumn(text.lines, learnt):
         options = {**options, "separator": "\t"}
-    isHeader = partial(_namesColumns, learnt)
-    sheet = _cutSheet(text, options, learnt.schema.reading, isHeader, not purpose.needsClass)
+    sheet = _cutSheet(text, options, learnt, keepsEmptyRows=not purpose.needsClass)
 
     readings, errors = [], []
     for layout in _layouts(sheet, learnt.schema, purpose):
@@ -6161,21 +6182,25 @@ def _readAsLearnt(sheet: _Sheet, learnt: _Learnt, purpose: _Purpose) -> tuple[_S
     ]
     sheet = _withDecimal(sheet, [name for name in sheet.fields if name in numeric])
 
-    counts = sheet.find(sheet.options["counts"]) if "counts" in sheet.options else None
+    hasClasses = purpose.readsClass and target in sheet.fields and bool(sheet.fields[target].texts)
     if purpose.needsClass:
-        sheet = _withoutUnlabelled(sheet, target, classForm)
-        counts = schema.reading.counts
-    elif purpose.readsClass and target in sheet.fields:
+        sheet = _withoutUnlabelled(sheet, target)
+    elif hasClasses:
         sheet = _withoutRemarks(sheet, target)
-    if counts in sheet.fields:
-        sheet = _writtenOut(sheet, str(counts))
+    if "counts" in sheet.options:
+        sheet = _writtenOut(sheet, sheet.find(sheet.options["counts"]))
+    elif hasClasses and schema.reading.counts in sheet.fields:
+        sheet = _writtenOut(sheet, str(schema.reading.counts))
 
-    def read(name: str, form: _Form) -> Row:
+    absent: Row = [None] * len(sheet.lines)
+    columns = []
+    for name, form in forms.items():
         field = sheet.fields.get(name)
-        return _readColumn(sheet, field, form) if field else [None] * len(sheet.lines)
-
-    columns = [read(name, form) for name, form in forms.items()]
-    classes = read(target if purpose.readsClass else "", classForm)
+        columns.append(_readColumn(sheet, field, form) if field else absent)
+    classes = absent
+    if hasClasses:
+        field = _withoutUnlabelled(sheet, target).fields[target]
+        classes = _readColumn(sheet, field._replace(cells=sheet.fields[target].cells), classForm)
     return sheet, list(map(list, zip(*columns, classes)))
 
 

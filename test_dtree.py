@@ -1531,6 +1531,7 @@ def test_numpys_records_and_times_are_made_plain():
     )
     assert repr(createTree(records, ["x"])) == repr(grow(WEEKS))
     assert classify(grow(WEEKS), ["x"], records[-1]) == "high"
+    assert classify(grow(WEEKS), ["x"], records[-1:]) == "high"
 
 
 def test_weights_in_another_order_than_their_frame_are_refused():
@@ -2776,6 +2777,12 @@ def test_a_damaged_table_gives_our_error_or_a_tree(write):
         ("age,city / 21,A / 22,B / 65,", [[21, "A"], [22, "B"], [65, None]]),
         ("age,city / 21,A / 65,? / 22,B / Source,", [[21, "A"], [65, None], [22, "B"]]),
         ("age,city / 21, / 65,", [[21, None], [65, None]]),
+        ("at,y / 09:00,a / 09:00,b / 11:30,", [["09:00", "a"], ["09:00", "b"], ["11:30", None]]),
+        ("x,y / p,a / not so sure, / p,b", [["p", "a"], ["not so sure", None], ["p", "b"]]),
+        ("x,y / 1.5,a / nan,b / 2.5,a / 3 rows,", [[1.5, "a"], [None, "b"], [2.5, "a"]]),
+        ("f,x,y / p,1.5,a / p,2.5,b / Checked,Ann,", [["p", 1.5, "a"], ["p", 2.5, "b"]]),
+        ("x,y / p,01 / q,02 / p,nan / q,02", [["p", "01"], ["q", "02"], ["p", None], ["q", "02"]]),
+        ("id,x,y / 7,p,a / 9,p,b / 7,q,", [["p", "a"], ["p", "b"], ["q", None]]),
         (
             "town,y / Rome,a / Rome,b / New York,",
             [["Rome", "a"], ["Rome", "b"], ["New York", None]],
@@ -2837,6 +2844,31 @@ def test_counts_write_the_rows_out(text, write):
 def test_a_count_that_is_no_number_of_rows_is_refused(count, message, write):
     with pytest.raises(DTreeError, match=message):
         loadDataSet(write(lines(f"f,n,c / p,3,y / q,{count},n")), counts="n")
+
+
+def test_counts_are_applied_before_a_column_is_taken_for_a_row_number(write):
+    path = write("years,g,n,c\n" + "".join(f"{years},p,2,y\n" for years in range(1, 7)))
+    assert loadDataSet(path, counts="n")[1] == ["years", "g"]
+
+
+def test_like_applies_the_trees_counts_only_to_a_file_with_classes(write):
+    path = write(lines("f,n,c / p,3,y / q,2,n"))
+    tree = createTree(*loadDataSet(path, counts="n"))
+    assert loadDataSet(path, like=tree)[0] == [["p", "y"]] * 3 + [["q", "n"]] * 2
+    assert loadDataSet(write(lines("f,n / p,3")), like=tree)[0] == [["p", None]]
+
+
+def test_a_row_with_no_class_cannot_make_words_of_a_column_of_numbers(write):
+    with pytest.raises(DTreeError, match="line 4.*'big'"):
+        loadDataSet(write(lines("size,y / 2,a / 3,b / big, / 2,a")))
+
+
+def test_a_first_row_cut_short_is_no_title(write):
+    with pytest.raises(DTreeError, match="line 1: expected 4 cells"):
+        loadDataSet(write(lines("fog,hot / sun,hot,p,n / sun,mild,p,y / rain,hot,q,n")))
+    tree = createTree(table("sun,lo,y / cloud,lo,n"), ["sky", "wind"])
+    with pytest.raises(DTreeError, match="line 1: expected 2 cells"):
+        loadDataSet(write(lines("cloud / sun,lo / sun,hi")), like=tree)
 
 
 def test_features_are_the_only_columns_read(write):
