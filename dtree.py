@@ -470,7 +470,12 @@ def _choose(groups: _Groups, axes: Sequence[int], rules: _Rules) -> tuple[int, _
     axis, best = _winner(splits, rules)
     if best is None or _reasonToDecline(best, groups, rules):
         return axis, None
-    return axis, best
+    if rules.stopsAtNoise and groups.rows >= 500 and _whyNoise(best, groups, rules):
+        # Only something like XOR can pay off below. The best of noise shaves off a few rows and
+        # leaves the same node to search again, where an even split gets on with it.
+        allowed = [axis for axis in splits if not _reasonToDecline(splits[axis], groups, rules)]
+        axis = max(allowed, key=lambda axis: min(map(sum, splits[axis].parts)))
+    return axis, splits[axis]
 
 
 def _winner(splits: dict[int, _Split], rules: _Rules) -> tuple[int, _Split | None]:
@@ -489,11 +494,17 @@ def _reasonToDecline(split: _Split, groups: _Groups, rules: _Rules) -> str:
         return "no split reaches minGain"
     # Large nodes are exempt, since XOR gains nothing until a level down.
     if rules.stopsAtNoise and 20 * groups.rows < rules.rows:
-        bits = groups.rows * _gainInBits(split, groups, rules)
-        needed = log2(groups.rows)
-        if bits < needed - _CRUMB:
-            return f"likely noise: rows * gain is {bits:.2f} bits, under log2(rows), {needed:.2f}"
+        return _whyNoise(split, groups, rules)
     return ""
+
+
+def _whyNoise(split: _Split, groups: _Groups, rules: _Rules) -> str:
+    """Say so if a split saves fewer bits than it takes to name one of the node's rows."""
+    bits = groups.rows * _gainInBits(split, groups, rules)
+    needed = log2(groups.rows)
+    if bits >= needed - _CRUMB:
+        return ""
+    return f"likely noise: rows * gain is {max(0.0, bits):.2f} bits, under log2(rows), {needed:.2f}"
 
 
 def _gainInBits(split: _Split, groups: _Groups, rules: _Rules) -> float:
@@ -4562,7 +4573,11 @@ def _verdicts(
     for axis, split in splits.items():
         if axis == best:
             bestScore = split.score
-            yield axis, "<- best"
+            isOutscored = any(other.score > bestScore + _TIE for other in splits.values())
+            if rules.stopsAtNoise and isOutscored:
+                yield axis, "<- the most even, as the best gain is likely noise"
+            else:
+                yield axis, "<- best"
         elif axis in shortlist:
             if bestScore is not None and abs(split.score - bestScore) <= _TIE:
                 yield axis, "tie: the earlier column wins"

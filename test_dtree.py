@@ -1018,7 +1018,7 @@ def test_hybrid_splits_a_small_node_only_if_that_pays_in_bits(seed, classes):
         else:
             explained = merit("variance", *parts.values()) / pvariance([row[-1] for row in rows])
             gain = -math.log2(1 - explained) / 2
-        if len(rows) < 600 / 20 and len(rows) * gain < math.log2(len(rows)) - 1e-6:
+        if len(rows) < 480 / 20 and len(rows) * gain < math.log2(len(rows)) - 1e-6:
             return "leaf"
         feature, branches = top(tree)
         return {feature: {test: withoutNoise(branches[test], parts[test]) for test in parts}}
@@ -1029,7 +1029,7 @@ def test_hybrid_splits_a_small_node_only_if_that_pays_in_bits(seed, classes):
         feature, branches = top(tree)
         return {feature: {test: shape(below) for test, below in branches.items()}}
 
-    rows = randomTable(seed, rows=600, classes=classes)
+    rows = randomTable(seed, rows=480, classes=classes)
     options = {"criterion": "gain" if classes else "variance", "prune": "none", "minLeaf": 3}
     full = grow(rows, algorithm="CART", **options)
     assert shape(grow(rows, algorithm="hybrid", **options)) == withoutNoise(full, rows)
@@ -1043,6 +1043,16 @@ def test_hybrid_learns_xor_and_parity(bits, classWeight):
     rows = [[*cells, "odd" if cells.count("p") % 2 else "even"] for cells in corners] * 100
     tree = grow(rows, algorithm="hybrid", classWeight=classWeight)
     assert evaluate(tree, None, rows)["accuracy"] == 1
+
+
+@cases("seed", range(3))
+def test_hybrid_learns_xor_beside_columns_of_noise(seed):
+    rng = random.Random(seed)
+    corners = [[a, b, "yn"[a == b]] for a in "pq" for b in "pq"] * 500
+    rows = [[rng.random(), rng.random(), *corner] for corner in corners]
+    tree = grow(rows, algorithm="hybrid")
+    assert (getNumLeafs(tree), evaluate(tree, None, rows)["accuracy"]) == (4, 1)
+    assert "<- the most even" in explainTree(rows, list("xyzu"), algorithm="hybrid")
 
 
 def test_hybrid_counts_a_nodes_rows_and_not_their_weight_when_it_judges_noise():
