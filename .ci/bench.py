@@ -3,7 +3,7 @@
     python .ci/bench.py [PART ...] [--tables FOLDER] [--files FILE ...]
 
 The peers are installed in .venv/bench. FOLDER adds real CSV tables (header first, class last,
-? for missing) to the generated ones, and each FILE adds one more to the part named firstRun.
+? for missing) to the generated ones, and each FILE adds one more to firstRun and accuracy.
 """
 
 import argparse
@@ -294,6 +294,7 @@ def noisyTables():
     """Yield (name, table, labels) for large tables in which much of the class is chance."""
     yield "70,000 mixed, 2 classes, noisy", *generate(70_000, "nnnnnccccccc", noise=0.5)
     yield "70,000 numeric, 3 classes", *fromTree(70_000, "n" * 10, noise=0.3, seed=2)
+    yield "70,000 numeric and wide, 2 classes", *generate(70_000, "n" * 20, noise=0.4, seed=8)
     yield "30,000 wide, 2 classes", *generate(30_000, "nc" * 15, noise=0.3, seed=3)
     yield "20,000 mixed, 10% missing", *fromTree(20_000, "nc" * 6, 2, 0.3, missing=0.1, seed=4)
     yield "20,000 mixed, a measurement", *generate(20_000, "nc" * 5, classes=0, noise=0.2, seed=5)
@@ -323,6 +324,7 @@ def firstRun(args):
         gaps.append(ourScore - theirScore)
         show(name, f"{theirs / ours:.1f}x; {ourScore:.1f} against {theirScore:.1f}")
     showMean("geometric mean", ratios)
+    showMean("of the generated tables alone", ratios[-(number + 1) :])
     spread = f"({min(gaps):+.1f} to {max(gaps):+.1f})"
     show("mean lead in accuracy, or in 100 * R^2", f"{statistics.fmean(gaps):+.1f} {spread}")
 
@@ -378,7 +380,7 @@ def missing(_):
             show(f"{algorithm}, {name}", f"{gappy / whole:.1f}x")
 
 
-def cliffs(_):
+def cliffs(args):
     """Awkward tables: multiples of the time on a tidy twin"""
 
     def ratio(name, awkward, tidy, **options):
@@ -409,20 +411,46 @@ def cliffs(_):
     show("cost-complexity, a cell missing / one tree", f"{pruned / one:.1f}x")
     leaves = dtree.getNumLeafs(dtree.createTree(*fromTree(4000, "c" * 6, missing=0.1, values=300)))
     show("ID3, 300 values, 10% missing: leaves a row", f"{leaves / 4000:.2f}")
+    paths = []
+    for share in (0.1, 0):
+        table, labels = generate(20_000, "cccn", noise=0.2)
+        rng = random.Random(0)
+        for row in table:
+            code = rng.randrange(3000)
+            row[0] = None if rng.random() < share else f"v{code}"
+            row[-1] = row[-1] if code % 3 else "k0"
+        paths.append(save(table, labels, args.scratch / f"codes{share}.csv"))
+    for algorithm in ("id3", "c4.5", "hybrid"):
+        calls = [command(dtree.__file__, path, "--algorithm", algorithm) for path in paths]
+        (slow, fast), _ = race(*calls)
+        show(f"command, {algorithm}, 3,000 values, 10% missing", f"{slow / fast:.1f}x")
 
 
 def accuracy(args):
-    """Real tables of over 100 rows: mean 10-fold accuracy, and the geometric mean of the leaves"""
-    paths = sorted(args.tables.glob("*.csv")) if args.tables else []
-    tables = [dtree.loadDataSet(path, keepCase=True) for path in paths]
-    tables = [
-        (rows, labels) for rows, labels in tables if rows[100:] and isinstance(rows[0][-1], str)
-    ]
-    for algorithm in dtree._ALGORITHMS if tables else ():
-        scores = [dtree.crossValidate(*table, algorithm=algorithm) for table in tables]
-        right = statistics.fmean(each["accuracy"] for each in scores)
-        leaves = statistics.geometric_mean(each["leaves"] for each in scores)
-        show(f"{algorithm}, {len(tables)} tables", f"{right:.1%}, {leaves:.1f} leaves")
+    """Real tables of over 100 rows: mean 10-fold scores, and the geometric mean of the leaves"""
+
+    def load(paths):
+        tables = [dtree.loadDataSet(path, keepCase=True) for path in paths]
+        return [(rows, labels) for rows, labels in tables if len(rows) > 100]
+
+    def compare(tables, key, name, **options):
+        scores = [dtree.crossValidate(*table, **options) for table in tables]
+        if scores:
+            mean = statistics.fmean(each[key] for each in scores)
+            leaves = statistics.geometric_mean(each["leaves"] for each in scores)
+            show(f"{name}, {len(tables)} tables", f"{key} {mean:.3f}, {leaves:.1f} leaves")
+
+    inFolder = load(sorted(args.tables.glob("*.csv")) if args.tables else [])
+    withClasses = [table for table in inFolder if isinstance(table[0][0][-1], str)]
+    for algorithm in dtree._ALGORITHMS:
+        compare(withClasses, "accuracy", algorithm, algorithm=algorithm)
+    every = inFolder + load(args.files)
+    twoClasses = [table for table in every if len({row[-1] for row in table[0]}) == 2]
+    for prune, key in itertools.product(("error-based", "entropy"), ("accuracy", "auc")):
+        compare(twoClasses, key, f"hybrid, {prune}, two classes", algorithm="hybrid", prune=prune)
+    measured = [table for table in every if not isinstance(table[0][0][-1], str)]
+    for algorithm in dtree._REGRESSORS:
+        compare(measured, "r2", algorithm, algorithm=algorithm, regression=True)
 
 
 def features(args):
