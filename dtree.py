@@ -13,7 +13,7 @@ class last, and None for a missing value. A tree is a nested dict, and a leaf is
 'yes'
 
 1. The chapter      createDataSet  calcShannonEnt  splitDataSet  chooseBestFeature  majorityCnt
-                    createTree  classify  getNumLeafs  getTreeDepth
+                    createTree  growTree  classify  followTree  getNumLeafs  getTreeDepth
 2. Growing the rest calcGini  calcInfoGain  calcGainRatio; thresholds, subsets, weights, gaps
 3. The walk         classifyAll  classifyProba
 4. The checks       frames and arrays made plain, and the kind of each column
@@ -87,10 +87,12 @@ class DTreeError(ValueError):
 # 1. The chapter
 # ======================================================================================
 #
-# This is the book's program. Edit it, or paste a listing over it, and the tree changes.
+# This is the book's program. Edit it, or paste a listing over it, and the tree changes. Paste
+# listing 3-4 as growTree(dataSet, labels), in its recursive call too, and 3-8 as followTree.
 #
 # It grows every ID3 tree by gain whose table has
-# - only categories (text, True and False, or whole numbers), with no gaps and no weights;
+# - no gaps, no weights and only categories: text, True and False, one-digit whole numbers, or
+#   longer ones that are named as categorical;
 # - at most 200,000 cells, and at most 2,000,000 for its rows times any one feature's values.
 # The command then says "ID3 as in the book". Section 2 grows all other trees, and those with
 # minSplit, minLeaf or minGain. No edit here affects them.
@@ -237,7 +239,7 @@ def growTree(dataSet: Rows, labels: list[Hashable]) -> Tree:
     if len(dataSet[0]) == 1:  # Only the class is left.
         return majorityCnt(classList)
     bestFeat = chooseBestFeatureToSplit(dataSet)
-    if bestFeat is None or bestFeat == -1:  # The book's own chooser says -1 for none.
+    if bestFeat is None or bestFeat == -1:  # The book says -1, and then splits on the class.
         return majorityCnt(classList)
     subLabels = labels[:bestFeat] + labels[bestFeat + 1 :]
     branches = {}
@@ -327,6 +329,8 @@ _T = TypeVar("_T")
 
 _CRUMB = 1e-6  # Weights this close are equal, as in Weka.
 _MAX_DEPTH = 200  # Python's own pickle gives up near 250.
+_SMALL_NODE = 20  # Hybrid leaves noise alone in a node with under 1 in 20 of the table's rows.
+_EVEN_FROM = 500  # In a larger node with this many rows, it splits noise evenly.
 
 
 class _Column(NamedTuple):
@@ -365,7 +369,7 @@ class _Rules(NamedTuple):
     seed: int = 0
     onNode: Callable[[], None] | None = None  # moves the command's progress line
 
-    rows: int = 0
+    rowCount: int = 0
     labels: Labels = ()
     columns: tuple[_Column, ...] = ()
     classes: Mapping[Cell, int] = {}  # each with its place in the table
@@ -402,8 +406,13 @@ def _collectorPaused() -> Iterator[None]:
 # ---- The recursion ----
 
 
+def _train(table: _TrainingTable) -> Tree:
+    table = _holdOut(table)
+    return _prune(_growUnpruned(table), table)
+
+
 def _growUnpruned(table: _TrainingTable) -> Tree:
-    """Pick the grower as createTree does. A reader may have pasted the book's over that."""
+    """Pick the grower. Later sections cannot leave that to createTree, which may be replaced."""
     if table.rules.isForTheChapter:
         return _withCounts(growTree(table.rows, table.labels[:]), table)
     return _growBeyondTheBook(table)
@@ -411,7 +420,7 @@ def _growUnpruned(table: _TrainingTable) -> Tree:
 
 @_collectorPaused()
 def _growBeyondTheBook(table: _TrainingTable) -> Tree:
-    tree, _ = _grow(list(table.dataSet), range(len(table.labels)), 0, table.rules)
+    tree, _ = _grow(list(table.weightedRows), range(len(table.labels)), 0, table.rules)
     return tree
 
 
@@ -470,7 +479,7 @@ def _choose(groups: _Groups, axes: Sequence[int], rules: _Rules) -> tuple[int, _
     axis, best = _winner(splits, rules)
     if best is None or _reasonToDecline(best, groups, rules):
         return axis, None
-    if rules.stopsAtNoise and groups.rows >= 500 and _whyNoise(best, groups, rules):
+    if rules.stopsAtNoise and groups.rowCount >= _EVEN_FROM and _whyNoise(best, groups, rules):
         # Only something like XOR can pay off below. The best of noise shaves off a few rows and
         # leaves the same node to search again, where an even split gets on with it.
         allowed = [axis for axis in splits if not _reasonToDecline(splits[axis], groups, rules)]
@@ -493,15 +502,15 @@ def _reasonToDecline(split: _Split, groups: _Groups, rules: _Rules) -> str:
     if max(split.score + _TIE, 0) * groups.unit < rules.minGain:
         return "no split reaches minGain"
     # Large nodes are exempt, since XOR gains nothing until a level down.
-    if rules.stopsAtNoise and 20 * groups.rows < rules.rows:
+    if rules.stopsAtNoise and _SMALL_NODE * groups.rowCount < rules.rowCount:
         return _whyNoise(split, groups, rules)
     return ""
 
 
 def _whyNoise(split: _Split, groups: _Groups, rules: _Rules) -> str:
     """Say so if a split saves fewer bits than it takes to name one of the node's rows."""
-    bits = groups.rows * _gainInBits(split, groups, rules)
-    needed = log2(groups.rows)
+    bits = groups.rowCount * _gainInBits(split, groups, rules)
+    needed = log2(groups.rowCount)
     if bits >= needed - _CRUMB:
         return ""
     return f"likely noise: rows * gain is {max(0.0, bits):.2f} bits, under log2(rows), {needed:.2f}"
@@ -553,7 +562,10 @@ def _recount(tree: Tree, dataSet: Rows, depth: int, rules: _Rules) -> tuple[Tree
             counted = _recount(grown[value], piles[value], depth + 1, rules)
             branches[value], branches.summaries[value] = counted
     if not branches:
-        raise DTreeError(f"growTree split on {_brief(feature)}, but no row has {_brief([*grown])}")
+        raise DTreeError(
+            f"growTree split on {_brief(feature)}, but no row has {_brief([*grown])} there; "
+            "it should make a leaf when the chooser gives None or -1"
+        )
     return {feature: branches}, summary
 
 
@@ -590,14 +602,14 @@ def calcGainRatio(dataSet: DataSet, axis: int) -> float:
 
 
 def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
-    dataSet, rules = _asInTheBook(dataSet, criterion, axis)
+    dataSet, rules = _withWholeNumbersAsValues(dataSet, criterion, axis)
     split = _bestSplit(_Groups(dataSet, rules), 0, rules)
     return max(split.score, 0.0) if split else 0.0
 
 
 def _chooseBeyondTheBook(dataSet: DataSet) -> int | None:
     """Do chooseBestFeature's job for a frame, or for rows with gaps or measurements."""
-    dataSet, rules = _asInTheBook(dataSet, "gain")
+    dataSet, rules = _withWholeNumbersAsValues(dataSet, "gain")
     axis, split = _choose(_Groups(dataSet, rules), range(len(rules.labels)), rules)
     return axis if split else None
 
@@ -685,7 +697,8 @@ def _summarise(dataSet: DataSet, rules: _Rules) -> _Summary:
     if rules.regression:
         return _average(cells, rules.isWeighted)
     counts = _countClasses(cells)
-    if rules.algorithm != "ID3" and len(counts) > 1:  # There a tie goes to the table's first class.
+    # A tie goes to the class seen first: at the node in ID3, and in the table in the others.
+    if rules.algorithm != "ID3" and len(counts) > 1:
         counts = {label: counts[label] for label in sorted(counts, key=rules.classes.__getitem__)}
     return _vote(counts, rules.isWeighted)
 
@@ -776,7 +789,7 @@ class _Groups:
     """
 
     def __init__(self, dataSet: DataSet, rules: _Rules) -> None:
-        self.rows = len(dataSet)
+        self.rowCount = len(dataSet)
         self.crowds: list[_Crowd] = []  # the largest last
         self.ks: Sequence[Any]
         self.weights: Sequence[float]
@@ -836,7 +849,7 @@ class _Groups:
             return inf  # It needs every gain, for their average.
         if rules.criterion == "ratio":
             return 1.0
-        if rules.regression and 2 < self.rows < 9 and None not in chain(*self.columns):
+        if rules.regression and 2 < self.rowCount < 9 and None not in chain(*self.columns):
             # No feature beats the target itself, and among so few rows one soon equals it.
             moves = sorted(zip(self.ks, self.ks, self.weights))
             _, left, _ = _sweepTwo(moves, self.whole, ())
@@ -2173,7 +2186,8 @@ class _Index:
         if not onward:
             onward = [(_DeadEnd(_voteAtTop(junction.tree), (feature, value)), 1.0)]
         if type(value) in _PLAIN:
-            [(junction.byValue[value], _)] = onward
+            node, _ = onward[0]  # A value that is there goes one way.
+            junction.byValue[value] = node
         elif value is None and not getattr(branches, "surrogates", None):
             junction.withoutValue = onward  # With surrogates, the rest of the row matters.
         return onward
@@ -2210,7 +2224,7 @@ class _TrainingTable(NamedTuple):
     """createTree's arguments, made plain."""
 
     rows: Rows  # those that have a class and some weight
-    dataSet: Rows  # the same, with any weights in the class cells
+    weightedRows: Rows  # the same, with any weights in the class cells
     labels: list[Hashable]
     options: Options
     rules: _Rules
@@ -2234,7 +2248,8 @@ def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Tra
     elif target != _UNNAMED and target != record.target:
         record = record._replace(target=target, layout=[*names, target])
 
-    table = _tabulate(_rowsThatCount(rows, options), names, options, record)
+    rows, options = _rowsThatCount(rows, options)
+    table = _tabulate(rows, names, options, record)
     if given.isFrame:
         _refuseMisreadText(table)
         _refuseMisreadClass(table)
@@ -2276,18 +2291,22 @@ def _tabulate(
     return _TrainingTable(rows, weighted, labels, options, rules, schema, validation)
 
 
+_CHAPTER_CELLS = 200_000  # Beyond this, plain code is too slow.
+_CHAPTER_READS = 2_000_000  # It reads all of a node's rows for each value of the chosen feature.
+
+
 def _isForTheChapter(rules: _Rules) -> bool:
     """Tell whether section 1 grows this tree. Its opening lines give the rule in words."""
     if (rules.algorithm, rules.criterion) != ("ID3", "gain") or rules.isWeighted:
         return False
     if rules.minSplit > 2 or rules.minLeaf > 1 or rules.minGain:
         return False
-    if rules.rows * (len(rules.columns) + 1) > 200_000:
+    if rules.rowCount * (len(rules.columns) + 1) > _CHAPTER_CELLS:
         return False
     for column in rules.columns:
         if column.isMeasured or column.hasGaps:
             return False
-        if rules.rows * len(column.values) > 2_000_000:  # The book reads every row for each value.
+        if rules.rowCount * len(column.values) > _CHAPTER_READS:
             return False
         if not all(map(_isBookValue, column.values)):
             return False
@@ -2296,7 +2315,7 @@ def _isForTheChapter(rules: _Rules) -> bool:
 
 def _checkValidation(dataSet: DataSet, schema: _Schema, factors: Mapping[Cell, float]) -> Rows:
     rows, _ = _NamedRows(dataSet).labelled(schema.columns, known=schema)
-    rows = _rowsThatCount(rows, {})
+    rows = _labelledOnly(rows)
     _checkAnswers(schema, [row[-1] for row in rows])
     return [[*row[:-1], Share(row[-1], factors.get(row[-1], 1.0))] for row in rows]
 
@@ -2337,20 +2356,25 @@ def _withFacts(rows: Rows, labels: Labels, rules: _Rules, options: Options) -> t
         rows = list(map(list, zip(*plainFeatures, classList)))
 
     many = [not c.isMeasured and len(c.values) >= 0.3 * len(rows) - _CRUMB for c in columns]
-    if not all(many):
+    if not all(many):  # C4.5 cannot distrust every feature.
         columns = [column._replace(isMany=isMany) for column, isMany in zip(columns, many)]
-    hasGaps = any(column.hasGaps for column in columns)
-    if hasGaps and rules.isBinary:
-        rules = rules._replace(surrogates=options.get("surrogates", 5))
-    elif hasGaps and not rules.isQuinlan:
-        # ID3 has no minLeaf to stop it chasing crumbs. These limits spare a textbook's table.
-        minError = min(1, len(rows) / 100)
-        minPiece = min(0.1, len(rows) / 20_000)
-        rules = rules._replace(minError=minError, minPiece=minPiece)
     classes = {} if rules.regression else _places(dict.fromkeys(classList))
-    return rows, rules._replace(
-        rows=len(rows), labels=labels, columns=tuple(columns), classes=classes
+    rules = rules._replace(
+        rowCount=len(rows), labels=labels, columns=tuple(columns), classes=classes
     )
+    hasGaps = any(column.hasGaps for column in columns)
+    return rows, _withRulesForGaps(rules, options) if hasGaps else rules
+
+
+def _withRulesForGaps(rules: _Rules, options: Options) -> _Rules:
+    if rules.isBinary:
+        return rules._replace(surrogates=options.get("surrogates", 5))
+    if rules.isQuinlan:
+        return rules
+    # ID3 has no minLeaf to stop it chasing crumbs. These limits spare a textbook's table.
+    minError = min(1, rules.rowCount / 100)
+    minPiece = min(0.1, rules.rowCount / 20_000)
+    return rules._replace(minError=minError, minPiece=minPiece)
 
 
 def _askedKinds(labels: Labels, options: Options) -> dict[Hashable, bool]:
@@ -2533,14 +2557,20 @@ def _checkSameOrder(dataSet: Any, weights: Any) -> None:
         )
 
 
-def _rowsThatCount(rows: Rows, options: Options) -> Rows:
-    """Return the rows that have a class and some weight, and cut the options down to them."""
+def _labelledOnly(rows: Rows) -> Rows:
+    labelled = [row for row in rows if row[-1] is not None]
+    if not labelled:
+        raise DTreeError("dataSet: every row lacks a class in the last column")
+    return labelled
+
+
+def _rowsThatCount(rows: Rows, options: Options) -> tuple[Rows, Options]:
+    """Return the rows that have a class and some weight, and the options cut down to them."""
+    options = options.copy()
     keep = [row[-1] is not None for row in rows]
     factors = options.get("classWeight")
     if isinstance(factors, dict):
-        classes = dict.fromkeys(row[-1] for row in rows)
-        for label in factors.keys() - classes.keys():
-            raise DTreeError(f"classWeight: no class {_brief(label)} among {_brief([*classes])}")
+        _checkWeightedClasses(factors, rows)
         keep = [isKept and factors.get(row[-1], 1) > 0 for isKept, row in zip(keep, rows)]
         options["classWeight"] = {label: weight for label, weight in factors.items() if weight}
     weights = options.get("weights")
@@ -2551,7 +2581,14 @@ def _rowsThatCount(rows: Rows, options: Options) -> Rows:
         options["weights"] = list(compress(weights, keep))
     if not any(keep):
         raise DTreeError("dataSet: every row lacks a class in the last column, or weighs nothing")
-    return rows if all(keep) else list(compress(rows, keep))
+    return list(compress(rows, keep)), options
+
+
+def _checkWeightedClasses(factors: Mapping[Cell, float], rows: Rows) -> None:
+    classes = dict.fromkeys(row[-1] for row in rows)
+    for label in factors:
+        if label not in classes:
+            raise DTreeError(f"classWeight: no class {_brief(label)} among {_brief([*classes])}")
 
 
 def _weigh(rows: Rows, options: Options) -> tuple[Rows, dict[Cell, float]]:
@@ -2643,12 +2680,14 @@ def _knownClasses(classList: Iterable[Cell]) -> list[Cell]:
     return known
 
 
-def _asInTheBook(dataSet: DataSet, criterion: str, axis: int | None = None) -> tuple[Rows, _Rules]:
+def _withWholeNumbersAsValues(
+    dataSet: DataSet, criterion: str, axis: int | None = None
+) -> tuple[Rows, _Rules]:
     """Return plain rows, with one feature or all, and rules by which whole numbers are values."""
     given = _NamedRows(dataSet)
     labels = given.names[:-1] or given.positions()
     rows, _ = given.labelled(labels)
-    rows = _rowsThatCount(rows, {})
+    rows = _labelledOnly(rows)
     if axis is not None:
         labels = [labels[_checkAxis(axis, len(labels))]]
         rows = [[row[axis], row[-1]] for row in rows]
@@ -3118,7 +3157,8 @@ def _errorsFrom(place: str) -> Iterator[None]:
 #
 # Every method compares what a node costs as a leaf with what its subtree costs, and they differ
 # in the cost and the direction. So each is a _Pruner in one table, and _cutBack does the cutting.
-# What was done goes into a list of notes, which the explanation puts into words.
+# Only C4.5's subtree raising, which moves rows, has a recursion of its own. What was done goes
+# into a list of notes, which the explanation puts into words.
 
 Path = tuple[tuple[Hashable, Test], ...]  # (feature, test) for each step from the root
 Costs = Callable[[Branches], tuple[float, float]]  # of a node as a leaf, and of its branches
@@ -3133,7 +3173,7 @@ class _Pruner(NamedTuple):
     slack: float = 0.0  # how much more a leaf may cost and still win
 
 
-class _Cut(NamedTuple):
+class _PruneNote(NamedTuple):
     """A note of a subtree that was replaced."""
 
     path: Path
@@ -3153,7 +3193,7 @@ class _AlphaSearch(NamedTuple):
     chosen: float
 
 
-Notes = list[Union[_Cut, _AlphaSearch]]
+Notes = list[Union[_PruneNote, _AlphaSearch]]
 
 
 @_collectorPaused()
@@ -3161,12 +3201,12 @@ def _prune(tree: Tree, table: _TrainingTable, notes: Notes | None = None) -> Tre
     notes = [] if notes is None else notes
     rules = table.rules
     if rules.isQuinlan:  # Even unpruned, C4.5 collapses subtrees that fix no training error.
-        tree, _ = _cutBack(tree, _TRAINING_ERRORS, _COLLAPSE, notes)
+        tree, _ = _cutBack(tree, _COLLAPSE.costs(tree, table), _COLLAPSE, notes)
     if rules.prune == "none":
         return tree
     if rules.prune == "error-based" and not rules.isBinary:
         # Only a branch for each value has room for the categories that raising would bring.
-        tree, _, _ = _raiseOrCut(tree, table.dataSet, rules, notes)
+        tree, _, _ = _raiseOrCut(tree, table.weightedRows, rules, notes)
         return tree
     if rules.prune == "cost-complexity" and rules.alpha is None:
         table = table._replace(rules=rules._replace(alpha=_chooseAlpha(tree, table, notes)))
@@ -3195,7 +3235,7 @@ def _cutBack(
     if not pruner.isTopDown:
         kept -= cutBelow()
     if asLeaf * (1 - _TIE) <= kept + pruner.slack:
-        notes.append(_Cut(path, pruner.unit, asLeaf, kept))
+        notes.append(_PruneNote(path, pruner.unit, asLeaf, kept))
         return branches.total.answer, 0.0
     if pruner.isTopDown:
         cutBelow()
@@ -3215,13 +3255,13 @@ def _leafCost(rules: _Rules, leaf: _Summary) -> float:
     price = rules.alpha or 0.0
     if rules.prune == "entropy":  # Li Hang: rows * entropy + alpha
         return _totalImpurity(leaf, "gain") + price
-    return leaf.error / rules.rows + price  # Breiman's cost-complexity: error per row + alpha
+    return leaf.error / rules.rowCount + price  # Breiman's cost-complexity: error per row + alpha
 
 
 def _usualAlpha(rules: _Rules, root: _Summary, options: Options) -> float | None:
     """Return a leaf's price when none is given, or None if there is none without a search."""
     if rules.prune == "entropy":
-        return 0.75 * log2(rules.rows)
+        return 0.75 * log2(rules.rowCount)
     if rules.prune == "cost-complexity" and "prune" not in options:  # hybrid, on a measurement
         return 0.0003 * root.error / root.size
     return None
@@ -3303,10 +3343,10 @@ def _raiseOrCut(
 
     pruner = _PRUNERS["error-based"]
     if asLeaf <= min(kept, raised) + pruner.slack:
-        notes.append(_Cut(path, pruner.unit, asLeaf, kept))
+        notes.append(_PruneNote(path, pruner.unit, asLeaf, kept))
         return summary.answer, summary, asLeaf
     if raised <= kept + pruner.slack:
-        notes.append(_Cut(path, pruner.unit, raised, kept, "its largest branch"))
+        notes.append(_PruneNote(path, pruner.unit, raised, kept, "its largest branch"))
         return _raiseOrCut(largest, dataSet, rules, notes, path)
     return {feature: branches}, summary, kept
 
@@ -3356,8 +3396,8 @@ def _folds(table: _TrainingTable, count: int) -> Iterator[_Fold]:
 def _splitOff(table: _TrainingTable, fold: _Fold) -> _TrainingTable:
     return table._replace(
         rows=[table.rows[number] for number in fold.training],
-        dataSet=[table.dataSet[number] for number in fold.training],
-        validation=[table.dataSet[number] for number in fold.held],
+        weightedRows=[table.weightedRows[number] for number in fold.training],
+        validation=[table.weightedRows[number] for number in fold.held],
     )
 
 
@@ -3431,8 +3471,8 @@ def _errorsByAlpha(alphas: list[float], table: _TrainingTable) -> list[float]:
     table = table._replace(rules=table.rules._replace(prune="none"))
     for fold in _folds(table, min(10, len(table.rows))):
         part = _splitOff(table, fold)
-        tree = _prune(_growUnpruned(part), part)
-        root = _summarise(part.dataSet, part.rules)
+        tree = _train(part)
+        root = _summarise(part.weightedRows, part.rules)
         atRoot += fsum([_loss(root, row[-1]) for row in part.validation or ()])
         costs = _heldOutCosts(tree, part)
         for alpha, branches in _criticalAlphas(tree):
@@ -3786,7 +3826,7 @@ def evaluate(
     labels = given.labelsFor(tree, labels)
     options = _checkOptions({"target": target}, _DESCRIBING)
     rows, _ = given.labelled(labels, options.get("target"), tree, known=schema)
-    return _evaluate(tree, schema, labels, _rowsThatCount(rows, {}))
+    return _evaluate(tree, schema, labels, _labelledOnly(rows))
 
 
 def _evaluate(
@@ -3897,8 +3937,8 @@ def _crossValidate(table: _TrainingTable, folds: int, used: int | None = None) -
             raise DTreeError(f"expected at most {len(table.rows)}, one a row, got {folds}")
     trials, leaves, depths = [], [], []
     for fold in islice(_folds(table, folds), used):
-        training = _holdOut(_tableOf(table, fold.training))
-        tree = _prune(_growUnpruned(training), training)
+        training = _tableOf(table, fold.training)
+        tree = _train(training)
         tested = [table.rows[number] for number in fold.held]
         ends = _outcomes(tree, table.labels, tested, table.schema)
         trials.append(_Trial([row[-1] for row in tested], ends, training.schema.guess))
@@ -4434,13 +4474,15 @@ def _growExplained(whole: _TrainingTable) -> tuple[Tree, str]:
         held = len(whole.rows) - len(table.rows)
         lines += [f"{held} of the {len(whole.rows)} rows are held out for pruning.", ""]
     tree = _growUnpruned(table)
-    lines += _explainNodes(tree, table.dataSet, range(len(table.labels)), (), rules)
+    lines += _explainNodes(tree, table.weightedRows, range(len(table.labels)), (), rules)
     notes: Notes = []
     tree = _prune(tree, table, notes)
     if rules.alpha is not None and "alpha" not in table.options:
         lines.append(f"The price of a leaf, alpha, is {_short(rules.alpha)} by default.")
     for note in notes:
-        lines += [_explainCut(note, rules)] if isinstance(note, _Cut) else _explainAlphas(note)
+        lines += (
+            [_explainCut(note, rules)] if isinstance(note, _PruneNote) else _explainAlphas(note)
+        )
     return tree, "\n".join(lines).strip()
 
 
@@ -4573,11 +4615,7 @@ def _verdicts(
     for axis, split in splits.items():
         if axis == best:
             bestScore = split.score
-            isOutscored = any(other.score > bestScore + _TIE for other in splits.values())
-            if rules.stopsAtNoise and isOutscored:
-                yield axis, "<- the most even, as the best gain is likely noise"
-            else:
-                yield axis, "<- best"
+            yield axis, _whyChosen(axis, splits, rules)
         elif axis in shortlist:
             if bestScore is not None and abs(split.score - bestScore) <= _TIE:
                 yield axis, "tie: the earlier column wins"
@@ -4587,6 +4625,15 @@ def _verdicts(
             yield axis, "passed over: too many values for so few rows"
         else:
             yield axis, f"passed over: gain below the average, {average:.3f}"
+
+
+def _whyChosen(axis: int, splits: dict[int, _Split], rules: _Rules) -> str:
+    winner, _ = _winner(splits, rules)
+    if axis == winner:
+        return "<- best"
+    if rules.isForTheChapter:
+        return "<- best, by the edited chapter"
+    return "<- the most even, as the best gain is likely noise"
 
 
 def _figures(groups: _Groups, split: _Split, rules: _Rules) -> dict[str, str]:
@@ -4617,7 +4664,7 @@ def _figures(groups: _Groups, split: _Split, rules: _Rules) -> dict[str, str]:
     return {heading: _formatFigure(figure, rules) for heading, figure in figures.items()}
 
 
-def _explainCut(cut: _Cut, rules: _Rules) -> str:
+def _explainCut(cut: _PruneNote, rules: _Rules) -> str:
     figures = f"{_short(cut.newCost)} against the subtree's {_short(max(cut.oldCost, 0.0))}"
     return f"Pruned to {cut.replacement}: {_formatPath(cut.path, rules)}; {cut.unit}: {figures}"
 
@@ -4992,14 +5039,16 @@ def _readTable(
 
     columns = {name: _readGuessed(sheet, sheet.fields[name], form) for name, form in forms.items()}
     _noteMissing(sheet, columns)
-    field = labelled.fields[roles.target]._replace(cells=sheet.fields[roles.target].cells)
+    field = _classField(sheet, labelled, roles.target)
     classes = _readGuessed(sheet, field, _classForm(labelled, roles))
     if "target" not in options and len(classes) > 100:
         sheet.notes.append(f"took the last column, {_item(roles.target)}, as the class (--target)")
 
     labels = _Labels(forms)
     decimal = sheet.decimal or _assumedDecimal(sheet, forms, roles.target, classes)
-    conventions = _Conventions(sheet.marks, decimal, sheet.keepCase, sheet.forms, roles.counts)
+    conventions = _Conventions(
+        sheet.marks, decimal, sheet.keepCase, sheet.unitsAndOrders, roles.counts
+    )
     labels.record = _FileRecord(roles.target, list(sheet.fields), conventions, sheet.notes)
     return list(map(list, zip(*columns.values(), classes))), labels
 
@@ -5015,6 +5064,8 @@ def _assignRoles(sheet: _Sheet) -> _Roles:
         set(map(sheet.find, options.get(option, ())))
         for option in ("features", "ignore", "categorical", "numeric")
     )
+    if "features" not in options and ignored >= set(names) - {target}:
+        raise DTreeError("--ignore leaves no feature to learn from")
     for name in sheet.fields:
         if name in categorical and name in numeric:
             raise DTreeError(f"{name} cannot be both categorical and numeric")
@@ -5046,12 +5097,12 @@ _NOT_TABLES = {
 Cells = list[str]  # a row of a file
 
 
-class _Text(NamedTuple):
+class _FileLines(NamedTuple):
     file: str  # its name, for messages
     lines: list[str]
 
 
-def _readLines(filename: str | os.PathLike[str], options: Options) -> _Text:
+def _readLines(filename: str | os.PathLike[str], options: Options) -> _FileLines:
     data = _readFile(filename)
     file = "standard input" if filename == "-" else os.fspath(filename)
     for start, what in _NOT_TABLES.items():
@@ -5070,7 +5121,7 @@ def _readLines(filename: str | os.PathLike[str], options: Options) -> _Text:
     if len(longest) > _MAX_LINE:
         line = lines.index(longest) + 1
         raise DTreeError(f"{file}, line {line}: over the limit of {_MAX_LINE:,} characters")
-    return _Text(file, lines)
+    return _FileLines(file, lines)
 
 
 def _decode(data: bytes, file: str, encoding: str | None) -> str:
@@ -5175,20 +5226,20 @@ class _Sheet(NamedTuple):
 
     file: str
     options: Options
-    learnt: _Conventions  # in training, if this is a later file
+    inTraining: _Conventions  # if this is a later file
     separator: str
     top: Cells  # the header as written, if there is one
     lines: list[int]  # the line of each row
     fields: dict[str, _Field]
     fullWidth: int  # It counts empty columns at the end, which are no fields.
     notes: list[str]
-    forms: dict[str, str]  # each column's unit or order of dates, once that is known
+    unitsAndOrders: dict[str, str]  # by column; like the notes, it fills as they are read
     hasNames: bool = False
     shownDecimal: str | None = None  # as some cell proves it
 
     @property
     def marks(self) -> list[str]:
-        return _missingMarks(self.options, self.learnt)
+        return _missingMarks(self.options, self.inTraining)
 
     @property
     def missing(self) -> set[str]:
@@ -5196,11 +5247,11 @@ class _Sheet(NamedTuple):
 
     @property
     def keepCase(self) -> bool:
-        return bool(self.options.get("keepCase") or self.learnt.keepCase)
+        return bool(self.options.get("keepCase") or self.inTraining.keepCase)
 
     @property
     def decimal(self) -> str | None:
-        return self.options.get("decimal") or self.shownDecimal or self.learnt.decimal
+        return self.options.get("decimal") or self.shownDecimal or self.inTraining.decimal
 
     @property
     def first(self) -> _Field:
@@ -5228,8 +5279,8 @@ class _Sheet(NamedTuple):
         self.notes.append(f"{_text(field.name)}: {text}")
 
 
-def _missingMarks(options: Options, learnt: _Conventions) -> list[str]:
-    return list(map(str, options.get("missing", learnt.missing)))
+def _missingMarks(options: Options, inTraining: _Conventions) -> list[str]:
+    return list(map(str, options.get("missing", inTraining.missing)))
 
 
 class _Grid(NamedTuple):
@@ -5247,7 +5298,7 @@ class _Grid(NamedTuple):
 
 
 def _cutSheet(
-    text: _Text, options: Options, learnt: _Learnt | None = None, keepsEmptyRows: bool = False
+    text: _FileLines, options: Options, learnt: _Learnt | None = None, keepsEmptyRows: bool = False
 ) -> _Sheet:
     """Find the table in a file's lines. For a later file, what was `learnt` helps."""
     before = learnt.schema.reading if learnt else _Conventions()
@@ -5264,25 +5315,17 @@ def _cutSheet(
 
     start, top = _findStart(grid, rows[:1000], options.get("header"), learnt)
     notes = [f"skipped the title or comments above line {filled[start]}"] if start else []
+    if top and len(rows[start]) < width:
+        notes.append("the header is one name short, so the first column is R's row names")
+    elif top:
+        _checkWidth(grid, filled[start], rows[start])
     if top:
-        if len(rows[start]) < width:
-            notes.append("the header is one name short, so the first column is R's row names")
-        elif not grid.fits(rows[start]):
-            _refuseWidth(grid, filled[start], rows[start])
         start += 1
-    lines = filled[start:]
-    if not lines:
-        raise DTreeError(f"{text.file} has a header but no rows (if it is a row: --no-header)")
-    copies = _repeatedHeaders(top, lines, byLine)
+    lines = _bodyLines(grid, byLine, filled, start, keepsEmptyRows)
+    copies = _repeatedHeaders(top, filled[start:], byLine)
     if copies:
         notes.append(f"skipped the header where it recurs, first on line {min(copies)}")
-    for line in lines:
-        if len(byLine[line]) != width and not grid.fits(byLine[line]):
-            _refuseWidth(grid, line, byLine[line])
-    if keepsEmptyRows:
-        above = filled[start - 1] if start else 0
-        lines = [line for line in byLine if above < line <= filled[-1]]
-    lines = [line for line in lines if line not in copies]
+        lines = [line for line in lines if line not in copies]
 
     blank = [""] * width
     body = [row if len(row) >= width else blank for row in map(byLine.__getitem__, lines)]
@@ -5302,9 +5345,26 @@ def _measure(rows: list[Cells]) -> tuple[int, int]:
     return width, fullWidth
 
 
-def _refuseWidth(grid: _Grid, line: int, row: Cells) -> NoReturn:
-    expected = f"{grid.width} cells separated by {grid.separator!r}"
-    raise DTreeError(f"{grid.file}, line {line}: expected {expected}, found {len(row)}")
+def _bodyLines(
+    grid: _Grid, byLine: dict[int, Cells], filled: list[int], start: int, keepsEmptyRows: bool
+) -> list[int]:
+    """Return the lines of the rows, which begin at the one numbered `start` among the `filled`."""
+    lines = filled[start:]
+    if not lines:
+        raise DTreeError(f"{grid.file} has a header but no rows (if it is a row: --no-header)")
+    for line in lines:
+        if len(byLine[line]) != grid.width:
+            _checkWidth(grid, line, byLine[line])
+    if not keepsEmptyRows:
+        return lines
+    above = filled[start - 1] if start else 0
+    return [line for line in byLine if above < line <= filled[-1]]
+
+
+def _checkWidth(grid: _Grid, line: int, row: Cells) -> None:
+    if not grid.fits(row):
+        expected = f"{grid.width} cells separated by {grid.separator!r}"
+        raise DTreeError(f"{grid.file}, line {line}: expected {expected}, found {len(row)}")
 
 
 def _withNames(sheet: _Sheet, fields: list[_Field], given: Sequence[object]) -> _Sheet:
@@ -5562,6 +5622,11 @@ def _withoutUnlabelled(sheet: _Sheet, target: str, asked: str | None = None) -> 
     return _withRows(sheet, kept)
 
 
+def _classField(sheet: _Sheet, labelled: _Sheet, target: str) -> _Field:
+    """Return the class of every row, in which only the labelled rows' cells have a value."""
+    return labelled.fields[target]._replace(cells=sheet.fields[target].cells)
+
+
 def _refuseOddRows(sheet: _Sheet, roles: _Roles) -> None:
     """Refuse rows that would pass for data: Python's lists, totals, or a second header."""
     field = sheet.first
@@ -5781,7 +5846,7 @@ def _classForm(sheet: _Sheet, roles: _Roles) -> _Form:
 def _readGuessed(sheet: _Sheet, field: _Field, form: _Form) -> Row:
     """Read a training file's column, and say what its form leaves out."""
     if form.unit:
-        sheet.forms[field.name] = form.unit
+        sheet.unitsAndOrders[field.name] = form.unit
         sheet.note(field, f"dropped the unit {_text(form.unit)} (--categorical keeps it)")
     code = _paddedCode(field) if form.kind == "words" else None
     if code and field.name not in map(sheet.find, sheet.options.get("categorical", ())):
@@ -5885,7 +5950,7 @@ def _withDecimal(sheet: _Sheet, names: Iterable[str]) -> _Sheet:
     """Note the decimal mark if some cell, such as 1,25 or 0.125, can be read in only one way."""
     if "decimal" in sheet.options:
         return sheet
-    mayBeLists = sheet.separator == "," and sheet.learnt.decimal != ","  # as "1,5" may be there
+    mayBeLists = sheet.separator == "," and sheet.inTraining.decimal != ","  # as "1,5" may be there
     columns = [sheet.fields[name].numerals.values() for name in names]
     for mark in "." if mayBeLists else ",.":
         for numeral in chain(*columns):
@@ -5908,7 +5973,7 @@ def _assumedDecimal(
 
 def _numbers(sheet: _Sheet, field: _Field, unit: str) -> dict[str, Any]:
     """Return each cell's number, or None if it holds none. A missing mark -9 also covers -9.0."""
-    units = {unit, ""} if field.name in sheet.learnt.forms else {unit}  # A learnt one may go.
+    units = {unit, ""} if field.name in sheet.inTraining.forms else {unit}  # A learnt one may go.
     mark = sheet.decimal or "."
     numbers: dict[str, Any] = dict(zip(field.numerals, _allNumbers(field.numerals.values(), mark)))
     if not units.issuperset(field.units.values()):
@@ -5951,7 +6016,7 @@ def _checkThousands(sheet: _Sheet, field: _Field, numbers: dict[str, float], uni
     isMoney = unit != "" and unit in _CURRENCIES  # which seldom has three decimals
     if _OTHER[mark] in text:  # 1,200 is read as thousands
         doubtful = _OTHER[mark]
-        isLearnt = sheet.learnt.decimal == mark and (mark == "," or not isEuropean)
+        isLearnt = sheet.inTraining.decimal == mark and (mark == "," or not isEuropean)
         hasTwoMarks = bool(re.search(r"[.,]\d+[.,]", text))  # 1,200.5
         isShownElsewhere = sheet.shownDecimal is not None and mark not in text
         isProved = "decimal" in sheet.options or isLearnt or hasTwoMarks or isShownElsewhere
@@ -5991,7 +6056,7 @@ def _readDates(sheet: _Sheet, field: _Field) -> dict[str, Cell]:
     """Return each cell's date, in the one order of day, month and year that fits them all."""
     matches = list(map(_DATE.fullmatch, field.texts.values()))
     isOpen = any(match and match["anyOrder"] for match in matches)
-    given = sheet.options.get("dates") or sheet.forms.get(field.name)
+    given = sheet.options.get("dates") or sheet.unitsAndOrders.get(field.name)
     orders = _DATE_ORDERS if isOpen and not given else [given or "ymd"]
     readings = {order: [match and _date(match, order) for match in matches] for order in orders}
     best = min(readings, key=lambda order: readings[order].count(None))
@@ -6004,7 +6069,7 @@ def _readDates(sheet: _Sheet, field: _Field) -> dict[str, Cell]:
         if any(readings[order][number] != day for order in fitting):
             sheet.refuse(field, cell, f"has more than one reading; say --dates {_either(fitting)}")
     if isOpen and len(fitting) == 1:
-        sheet.forms[field.name] = best
+        sheet.unitsAndOrders[field.name] = best
         if not given:
             sheet.note(field, f"read the dates in the order {best} (--dates)")
     return dict(zip(field.texts, readings[best]))
@@ -6082,7 +6147,7 @@ _SCORING = _Purpose(needsClass=True, readsClass=True)
 
 
 def _readLater(
-    text: _Text, learnt: _Learnt, options: Options, purpose: _Purpose
+    text: _FileLines, learnt: _Learnt, options: Options, purpose: _Purpose
 ) -> tuple[_Sheet, Rows]:
     """Return a file's rows in the tree's column order, with the class or None last."""
     if "separator" not in options and _isOneColumn(text.lines, learnt):
@@ -6183,20 +6248,13 @@ def _readAsLearnt(sheet: _Sheet, learnt: _Learnt, purpose: _Purpose) -> tuple[_S
     target = _findTarget(sheet, schema, purpose)
     for name in map(str, [*learnt.needed, target] if purpose.needsClass else learnt.needed):
         if name not in sheet.fields:
-            raise DTreeError(
-                f"{sheet.file} has no column {_brief(name)}: {_brief([*sheet.fields])}"
-            )
+            names = _brief(list(sheet.fields))
+            raise DTreeError(f"{sheet.file} has no column {_brief(name)}: {names}")
 
-    forms = {}
-    for feature, kind in zip(schema.columns, schema.kinds):
-        forms[str(feature)] = _learntForm(schema, feature, kind, learnt.needed.get(feature, ()))
-    kind = "numeric" if schema.regression else _kindOf(schema.classes)
-    classForm = _learntForm(schema, schema.target, kind, schema.classes)
-    numeric = [
-        name for name, form in {**forms, target: classForm}.items() if form.kind == "numbers"
-    ]
-    sheet = _withDecimal(sheet, [name for name in sheet.fields if name in numeric])
-
+    forms, classForm = _learntForms(learnt)
+    every = {**forms, target: classForm}
+    numeric = [name for name in sheet.fields if name in every and every[name].kind == "numbers"]
+    sheet = _withDecimal(sheet, numeric)
     hasClasses = purpose.readsClass and target in sheet.fields and bool(sheet.fields[target].texts)
     if purpose.needsClass:
         sheet = _withoutUnlabelled(sheet, target)
@@ -6214,9 +6272,16 @@ def _readAsLearnt(sheet: _Sheet, learnt: _Learnt, purpose: _Purpose) -> tuple[_S
         columns.append(_readColumn(sheet, field, form) if field else absent)
     classes = absent
     if hasClasses:
-        field = _withoutUnlabelled(sheet, target).fields[target]
-        classes = _readColumn(sheet, field._replace(cells=sheet.fields[target].cells), classForm)
+        field = _classField(sheet, _withoutUnlabelled(sheet, target), target)
+        classes = _readColumn(sheet, field, classForm)
     return sheet, list(map(list, zip(*columns, classes)))
+
+
+_PREDICTED = "predicted"  # the heading of our answers; it gets a _ for each time that it is taken
+
+
+def _isPrediction(heading: str) -> bool:
+    return heading.rstrip("_") == _PREDICTED
 
 
 def _findTarget(sheet: _Sheet, schema: _Schema, purpose: _Purpose) -> str:
@@ -6229,11 +6294,21 @@ def _findTarget(sheet: _Sheet, schema: _Schema, purpose: _Purpose) -> str:
     # Its name is not known, so it is the last column that is neither a feature nor an answer.
     features = set(map(str, schema.columns))
     others = [name for name in sheet.fields if name not in features]
-    others[1:] = takewhile(lambda name: name.rstrip("_") != "predicted", others[1:])
+    others[1:] = takewhile(lambda name: not _isPrediction(name), others[1:])
     if not others or not (purpose.needsClass or _mayHoldClasses(sheet.fields[others[-1]], schema)):
         return target
     sheet.notes.append(f"took {_item(others[-1])} as the class")
     return others[-1]
+
+
+def _learntForms(learnt: _Learnt) -> tuple[dict[str, _Form], _Form]:
+    """Return the form of each feature, and that of the class."""
+    schema = learnt.schema
+    forms = {}
+    for feature, kind in zip(schema.columns, schema.kinds):
+        forms[str(feature)] = _learntForm(schema, feature, kind, learnt.needed.get(feature, ()))
+    kind = "numeric" if schema.regression else _kindOf(schema.classes)
+    return forms, _learntForm(schema, schema.target, kind, schema.classes)
 
 
 def _learntForm(schema: _Schema, name: Hashable, kind: str, seen: Sequence[Cell]) -> _Form:
@@ -6260,6 +6335,7 @@ _EXAMPLES = """examples:
   python dtree.py --load iris.tree --predict data/iris.csv --probabilities
 """
 _LARGE = 500  # From this many rows, a full tree is too large to read and mostly noise.
+_USUAL_FOLDS = None  # what a bare --cv means: 10, or one a row if that is fewer
 _SCREEN = 60  # the most lines of a tree that a terminal gets
 
 _ACTIONS = [
@@ -6399,7 +6475,10 @@ def _parseFlags(argv: Sequence[str]) -> Options:
         for name, takes, text in options:
             group.add_argument(_flag(name), dest=name, help=text, **_howToParse(takes.placeholder))
     flags = vars(parser.parse_args(_withDashesKept(argv)))
-    flags |= _checkOptions(_among(flags, _FILE_OPTIONS), _FILE_OPTIONS, _flag)
+    ready = (
+        _ACTIONS + _FILE_OPTIONS
+    )  # The others are checked once their columns and files are read.
+    flags |= _checkOptions(_among(flags, ready), ready, _flag)
     _checkFlags(flags)
     _checkFiles(flags)
     return flags
@@ -6413,7 +6492,7 @@ def _howToParse(placeholder: str) -> Options:
         return {"action": argparse.BooleanOptionalAction}
     settings: dict[str, Options] = {
         "A,B": {"type": _commaList, "action": "extend"},
-        "K": {"type": int, "nargs": "?", "const": True},
+        "K": {"type": int, "nargs": "?", "const": _USUAL_FOLDS},
         "N": {"type": int},
         "X": {"type": float},
     }
@@ -6505,7 +6584,7 @@ def _headsPredictions(text: str) -> bool:
         return False
     while names and re.fullmatch(r"(?s)P\(.*\)", names[-1]):
         names.pop()
-    return len(names) > 1 and names[-1].rstrip("_") == "predicted"
+    return len(names) > 1 and _isPrediction(names[-1])
 
 
 def _isSameFile(one: str, other: str) -> bool:
@@ -6524,7 +6603,9 @@ def _loadModel(filename: str) -> _Model:
 
 def _trainModel(flags: Options, progress: _Progress) -> _Model:
     dataSet, labels, options = _readTraining(flags)
-    choice = _chooseAlgorithm(dataSet, labels, options)
+    isChosen = _callsForHybrid(dataSet, options)
+    if isChosen:
+        options["algorithm"] = "hybrid"
     if "validation" in flags:  # Its cells are read as the table's were.
         table = _checkTable(dataSet, labels, {**options, "validation": dataSet})
         columns = zip(labels, table.rules.columns)
@@ -6538,9 +6619,9 @@ def _trainModel(flags: Options, progress: _Progress) -> _Model:
     if "explain" in flags:
         tree, explanation = _growExplained(table)
     else:
-        training = _holdOut(table)
-        tree = _prune(_growUnpruned(training), training)
+        tree = _train(table)
     tree = _withSchema(tree, table)
+    choice = _explainHybrid(table.schema) if isChosen else ""
     return _Model(tree, table.schema, table, labels.record.notes, choice, explanation)
 
 
@@ -6600,21 +6681,22 @@ def _classWeights(items: list[str], classes: set[Cell]) -> str | dict[Cell, floa
     return weights
 
 
-def _chooseAlgorithm(dataSet: Rows, labels: _Labels, options: Options) -> str:
-    """Ask for hybrid if the table is large and no flag says otherwise. Return a line to say so."""
+def _callsForHybrid(dataSet: Rows, options: Options) -> bool:
+    """Tell whether a table is large and not of the book's kind, and no flag names a method."""
     isAsked = options.keys() & {"algorithm", "criterion", "prune", "alpha", "validation"}
     if isAsked or len(dataSet) < _LARGE:
-        return ""
-    regression = _isRegression(options, [row[-1] for row in dataSet])
-    columns = ({row[axis] for row in dataSet} for axis in range(len(labels)))
-    areCategories = (None not in cells and not _looksMeasured(cells, "ID3") for cells in columns)
-    if not regression and not options["numeric"] and all(areCategories):
-        return ""
-    options["algorithm"] = "hybrid"
-    full = "cart" if regression else "id3"
+        return False
+    if options["numeric"] or _isRegression(options, [row[-1] for row in dataSet]):
+        return True
+    features = ({row[axis] for row in dataSet} for axis in range(len(dataSet[0]) - 1))
+    return any(None in values or _looksMeasured(values, "ID3") for values in features)
+
+
+def _explainHybrid(schema: _Schema) -> str:
+    full = "cart" if schema.regression else "id3"
     return (
-        f"Chose hybrid to predict {_text(labels.record.target)}, as the table has {_LARGE} rows or "
-        f"more; --algorithm {full} grows the full tree"
+        f"Chose hybrid to predict {_text(schema.target)}, as the table has {_LARGE} rows or more; "
+        f"--algorithm {full} grows the full tree"
     )
 
 
@@ -6639,7 +6721,7 @@ def _readFlagged(
     return sheet, rows
 
 
-def _typedRow(items: list[str], learnt: _Learnt, options: Options) -> tuple[_Text, Options]:
+def _typedRow(items: list[str], learnt: _Learnt, options: Options) -> tuple[_FileLines, Options]:
     """Return --classify's values as a file of one line, and the options that read it."""
     marks = ["?", *_missingMarks(options, learnt.schema.reading)]
     options = {**options, "missing": marks, "separator": ",", "header": False}
@@ -6649,7 +6731,7 @@ def _typedRow(items: list[str], learnt: _Learnt, options: Options) -> tuple[_Tex
         options["names"] = list(byName)
         items = list(byName.values())
     cells = ['"' + (item or "?").replace('"', '""') + '"' for item in items]
-    return _Text("--classify", [",".join(cells)]), options
+    return _FileLines("--classify", [",".join(cells)]), options
 
 
 def _areNamed(items: list[str], learnt: _Learnt) -> bool:
@@ -6715,7 +6797,7 @@ def _predictions(flags: Options, model: _Model) -> str:
 
     top = sheet.top if sheet.top and "names" not in sheet.options else list(sheet.fields)
     columns: list[Row] = [[name, *field.cells] for name, field in zip(top, sheet.fields.values())]
-    heading = "predicted"
+    heading = _PREDICTED
     while heading in sheet.fields:
         heading += "_"
     columns.append([heading, *[end.answer for end in ends]])
@@ -6824,18 +6906,20 @@ def _describeTraining(tree: Tree, table: _TrainingTable, holdsOut: bool) -> Iter
     if rules.regression:
         yield f"{method}: {size}; training RMSE {_short(scores['rmse'])}"
     else:
-        right = round(scores["accuracy"] * rules.rows)
-        yield f"{method}: {size}; {right} of {rules.rows} training rows right"
-    if holdsOut and rules.rows >= 100:
+        right = round(scores["accuracy"] * rules.rowCount)
+        yield f"{method}: {size}; {right} of {rules.rowCount} training rows right"
+    if holdsOut and rules.rowCount >= 100:
         yield from _heldOutReport(table, scores)
 
 
 def _heldOutReport(table: _TrainingTable, training: Scores) -> Iterator[str]:
     """Score the method on rows that it has not seen: all five folds if cheap, or down to one."""
     rules = table.rules
-    trees = 11 if rules.prune == "cost-complexity" and rules.alpha is None else 1
-    cells = rules.rows * (len(rules.columns) + 1)
-    used = min(max(50_000 // (trees * cells), 1), 5)
+    cells = rules.rowCount * (len(rules.columns) + 1)
+    if rules.prune == "cost-complexity" and rules.alpha is None:
+        cells *= 11  # It grows ten more trees to choose alpha.
+    affordable = 50_000 // cells
+    used = min(max(affordable, 1), 5)
     scores = _crossValidate(table, 5, used)
     yield f"On held-out rows ({used} of 5 folds): {_headline(scores)}"
     if rules.regression:
@@ -6878,8 +6962,7 @@ def _testReport(flags: Options, model: _Model) -> str:
 
 
 def _validations(flags: Options, table: _TrainingTable) -> Iterator[str]:
-    hasNumber = type(flags.get("cv")) is int  # A bare --cv is True.
-    folds = flags["cv"] if hasNumber else min(10, len(table.rows))
+    folds = flags.get("cv") or min(10, len(table.rows))
     if "compare" in flags:
         enough = ceil(2000 * folds / len(table.rows))  # to score about 2,000 rows
         yield _compareReport(table, folds, folds if "cv" in flags else min(enough, folds))
@@ -6897,19 +6980,26 @@ def _compareReport(table: _TrainingTable, folds: int, used: int) -> str:
     key = "rmse" if regression else "accuracy"
     show = _short if regression else "{:.1%}".format
 
-    lines = []
+    results = {}
     for name, choice in rivals.items():
         rival = _withOptions(table, table.rows, {**shared, **choice, "regression": regression})
-        scores = _crossValidate(rival, folds, used)
-        auc = "" if scores.get("auc") is None else f"{scores['auc']:.3f}"
-        sizes = f"{scores['leaves']:.1f}", f"{scores['depth']:.1f}"
-        lines.append([name, show(scores[key]), *sizes, auc])
-    heading = ["algorithm", "RMSE" if regression else key, "leaves", "depth", "AUC" if auc else ""]
+        results[name] = _crossValidate(rival, folds, used)
+    common = results["CART"]  # All have the same rows and baseline, and an AUC or none.
+    hasAuc = common.get("auc") is not None
+
+    lines = [
+        ["algorithm", "RMSE" if regression else key, "leaves", "depth", "AUC" if hasAuc else ""]
+    ]
+    for name, scores in results.items():
+        auc = f"{scores['auc']:.3f}" if hasAuc else ""
+        lines.append(
+            [name, show(scores[key]), f"{scores['leaves']:.1f}", f"{scores['depth']:.1f}", auc]
+        )
     guess = "always the mean" if regression else "always the majority"
-    lines = [heading, *lines, [guess, show(scores["baseline"]), "", "", ""]]
+    lines.append([guess, show(common["baseline"]), "", "", ""])
     title = f"{folds}-fold cross-validation"
     if used < folds:
-        title += f", on {used} of the folds ({scores['rows']} rows; --cv {folds} uses all)"
+        title += f", on {used} of the folds ({common['rows']} rows; --cv {folds} uses all)"
     return "\n".join([f"{title}:", *_formatTable(lines, "<>>>>")])
 
 
@@ -6917,8 +7007,9 @@ __all__ = [
     "DTreeError", "calcGainRatio", "calcGini", "calcInfoGain", "calcShannonEnt",
     "chooseBestFeature", "chooseBestFeatureToSplit", "classify", "classifyAll", "classifyProba",
     "createDataSet", "createPlot", "createTree", "crossValidate", "evaluate", "explainRow",
-    "explainTree", "featureImportance", "formatRules", "formatTree", "getNumLeafs", "getTreeDepth",
-    "grabTree", "loadDataSet", "majorityCnt", "printTree", "splitDataSet", "storeTree",
+    "explainTree", "featureImportance", "followTree", "formatRules", "formatTree", "getNumLeafs",
+    "getTreeDepth", "grabTree", "groupByValue", "growTree", "loadDataSet", "majorityCnt",
+    "printTree", "splitDataSet", "storeTree",
 ]  # fmt: skip
 
 if __name__ == "__main__":

@@ -484,7 +484,9 @@ def test_an_edit_shows_in_the_commands_tree_explanation_and_folds(run, monkeypat
     before = run("data/loan.txt --cv 5")
     monkeypatch.setattr(dtree, "chooseBestFeature", lambda dataSet: 0)
     assert "\n|-- 年龄 = 青年\n" in run("data/loan.txt")
-    assert re.search(r"年龄 .* 0.083  <- best", run("data/loan.txt --explain"))
+    assert re.search(
+        r"年龄 .* 0.083  <- best, by the edited chapter", run("data/loan.txt --explain")
+    )
     assert run("data/loan.txt --cv 5").split("validation")[1] != before.split("validation")[1]
     assert "ID3 as in the book" in run("data/loan.txt --prune cost-complexity")
 
@@ -3175,6 +3177,8 @@ def test_a_lone_leaf_keeps_its_counts_and_columns_on_the_command_line(run):
         ("data/iris.csv --classify 0,6.1,3,5,2", "expected 4 values"),
         ("data/weather.txt --classify suNny,hot,high,true", "'suNny' may be a slip for 'sunny'"),
         ("data/loan.txt --cv 16", "at most 15"),
+        ("data/loan.txt --cv 0", "--cv: expected a whole number from 2"),
+        ("data/loan.txt --ignore 1,2,3,4", "no feature"),
         ("data/loan.txt --dict --rules", "cannot be combined"),
         ("--load t --max-depth 2", "cannot be combined"),
         ("--load data/loan.txt", "not a stored tree"),
