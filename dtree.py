@@ -2214,6 +2214,10 @@ class _FileRecord(NamedTuple):
     notes: list[str]  # the reader's decisions, for the command to show
 
 
+def _recordOf(schema: _Schema) -> _FileRecord:
+    return _FileRecord(schema.target, schema.layout, schema.reading, [])
+
+
 class _Labels(list[Any]):
     """The labels of a loaded table."""
 
@@ -2452,8 +2456,7 @@ def _refuseMisreadText(table: _TrainingTable) -> None:
 def _refuseMisreadClass(table: _TrainingTable) -> None:
     """Refuse a measurement held as text, which would become a class for each value."""
     classes = list(table.rules.classes)
-    isAsked = "regression" in table.options or table.options.get("algorithm") in ("ID3", "C4.5")
-    if isAsked or len(classes) <= 20 or _kindOf(classes) != "text":
+    if not _valuesDecideTheTask(table.options) or len(classes) <= 20 or _kindOf(classes) != "text":
         return
     if _guessForm(_fieldOfText("", classes)).kind == "numbers":
         raise DTreeError(
@@ -2614,7 +2617,8 @@ def _rowsWithAClass(dataSet: DataSet) -> Rows:
     """Return any data set as lists, without the rows that lack a class."""
     rows: Any = dataSet
     if not _areBookRows(rows, -1):
-        rows = [row for row in _plainRows(dataSet, -1) if row[-1] is not None]
+        rows = _withPlainColumn(_checkWidths(_NamedRows(dataSet).rows), -1)
+        rows = [row for row in rows if row[-1] is not None]
     return rows  # type: ignore[no-any-return]
 
 
@@ -2626,7 +2630,7 @@ def _plainRowsAndValue(dataSet: DataSet, axis: int, value: Cell) -> tuple[Rows, 
     rows: Any = dataSet
     if not (type(axis) is int and axis >= 0 and _areBookRows(rows, axis)):
         rows = _checkWidths(_NamedRows(dataSet).rows)
-        rows = rows and _plainRows(rows, _checkAxis(axis, len(rows[0])))
+        rows = rows and _withPlainColumn(rows, _checkAxis(axis, len(rows[0])))
     return rows, value
 
 
@@ -2646,9 +2650,9 @@ def _areBookRows(dataSet: Any, axis: int) -> bool:
     return True
 
 
-def _plainRows(dataSet: DataSet, axis: int) -> Rows:
-    """Return any data set as new lists of one length, with plain cells in one column."""
-    rows = [row[:] for row in _checkWidths(_NamedRows(dataSet).rows)]
+def _withPlainColumn(rows: Rows, axis: int) -> Rows:
+    """Return copies of the rows, with plain cells in one column."""
+    rows = [row[:] for row in rows]
     cells, _ = _plainCells([row[axis] for row in rows], "class" if axis == -1 else f"column {axis}")
     for row, cell in zip(rows, cells):
         row[axis] = cell
@@ -3752,11 +3756,14 @@ def _settle(options: Options, targets: list[Cell]) -> _Rules:
 
 
 def _isRegression(options: Options, targets: list[Cell]) -> bool:
-    if "regression" in options:
-        return bool(options["regression"])
-    if options.get("algorithm", "CART") not in _REGRESSORS:
-        return False
+    if not _valuesDecideTheTask(options):
+        return bool(options.get("regression"))
     return options.get("criterion") == "variance" or _areMeasurements(targets)
+
+
+def _valuesDecideTheTask(options: Options) -> bool:
+    """Tell whether the options leave it open if the last column holds classes or measurements."""
+    return "regression" not in options and options.get("algorithm", "CART") in _REGRESSORS
 
 
 def _misfit(regression: bool) -> str:
@@ -3969,9 +3976,7 @@ def _tableOf(table: _TrainingTable, numbers: list[int]) -> _TrainingTable:
 
 def _withOptions(table: _TrainingTable, rows: Rows, options: Options) -> _TrainingTable:
     """Return a table like this one, but of other plain rows or with other checked options."""
-    schema = table.schema
-    record = _FileRecord(schema.target, schema.layout, schema.reading, [])
-    other = _tabulate(rows, table.labels, options, record)
+    other = _tabulate(rows, table.labels, options, _recordOf(table.schema))
     return other._replace(rules=other.rules._replace(onNode=table.rules.onNode))
 
 
@@ -4480,9 +4485,10 @@ def _growExplained(whole: _TrainingTable) -> tuple[Tree, str]:
     if rules.alpha is not None and "alpha" not in table.options:
         lines.append(f"The price of a leaf, alpha, is {_short(rules.alpha)} by default.")
     for note in notes:
-        lines += (
-            [_explainCut(note, rules)] if isinstance(note, _PruneNote) else _explainAlphas(note)
-        )
+        if isinstance(note, _PruneNote):
+            lines.append(_explainCut(note, rules))
+        else:
+            lines += _explainAlphas(note)
     return tree, "\n".join(lines).strip()
 
 
@@ -4499,7 +4505,8 @@ def _explainNodes(
     feature, branches = _top(tree)
     if branches:
         best = rules.labels.index(feature)
-        lines += [*_explainChoice(_Groups(dataSet, rules), axes, best, rules), ""]
+        groups = _Groups(dataSet, rules)
+        lines += [*_explainChoice(groups, _offers(groups, axes, rules), best, rules), ""]
         below = _axesBelow(axes, best, rules)
         for test, subtree, subSet in _resend(tree, dataSet, rules):
             lines += _explainNodes(subtree, subSet, below, (*path, (feature, test)), rules)
@@ -4508,8 +4515,9 @@ def _explainNodes(
     reason = _reasonToStop(dataSet, summary, axes, len(path), rules)
     if not reason:
         groups = _Groups(dataSet, rules)
-        lines += _explainChoice(groups, axes, None, rules)
-        reason = _whyNoneIsMade(groups, axes, rules)
+        offers = _offers(groups, axes, rules)
+        lines += _explainChoice(groups, offers, None, rules)
+        reason = _whyNoneIsMade(groups, offers, rules)
     answer = _formatAnswer(summary._replace(answer=tree))
     return [*lines, f"  leaf {answer}: {reason}", ""]
 
@@ -4526,13 +4534,19 @@ def _formatFigure(figure: float, rules: _Rules) -> str:
     return _short(figure) if rules.regression else f"{max(0.0, figure):.3f}"
 
 
-def _offers(groups: _Groups, axes: Sequence[int], rules: _Rules) -> dict[int, _Split]:
-    splits = {axis: _bestSplit(groups, axis, rules) for axis in axes}
-    return {axis: split for axis, split in splits.items() if split}
+Offers = dict[int, Optional[_Split]]  # each column's best split, if it has one
 
 
-def _whyNoneIsMade(groups: _Groups, axes: Sequence[int], rules: _Rules) -> str:
-    _, split = _winner(_offers(groups, axes, rules), rules)
+def _offers(groups: _Groups, axes: Sequence[int], rules: _Rules) -> Offers:
+    return {axis: _bestSplit(groups, axis, rules) for axis in axes}
+
+
+def _splitsIn(offers: Offers) -> dict[int, _Split]:
+    return {axis: split for axis, split in offers.items() if split}
+
+
+def _whyNoneIsMade(groups: _Groups, offers: Offers, rules: _Rules) -> str:
+    _, split = _winner(_splitsIn(offers), rules)
     if split is None:
         return "no feature offers a split"
     return _reasonToDecline(split, groups, rules) or "the edited chapter stops here"
@@ -4547,14 +4561,12 @@ class _Candidate(NamedTuple):
     verdict: str
 
 
-def _explainChoice(
-    groups: _Groups, axes: Sequence[int], best: int | None, rules: _Rules
-) -> list[str]:
+def _explainChoice(groups: _Groups, offers: Offers, best: int | None, rules: _Rules) -> list[str]:
     """Return a table of every feature's splits, with the chooser's verdict on them."""
-    splits = _offers(groups, axes, rules)
+    splits = _splitsIn(offers)
     verdicts = dict(_verdicts(splits, best, rules))
     candidates = []
-    for axis in axes:
+    for axis in offers:
         name = _text(rules.labels[axis])
         values = set(groups.cells(axis)) - {None}
         if axis not in splits:
@@ -4993,7 +5005,7 @@ def loadDataSet(
     schema = _schemaOf(like)
     _, rows = _readLater(_readLines(filename, options), _learnt(like, schema), options, _LOADING)
     labels = _Labels(schema.columns)
-    labels.record = _FileRecord(schema.target, schema.layout, schema.reading, [])
+    labels.record = _recordOf(schema)
     return rows, labels
 
 
@@ -5028,24 +5040,24 @@ def _readTable(
         labelled = _withoutUnlabelled(sheet, roles.target, roles.kinds.get(roles.target))
     _refuseOddRows(labelled, roles)
     isNumbered = _isRowNumber(sheet)  # Leaving rows out would break the count.
-    if roles.counts:
-        labelled = _writtenOut(labelled, roles.counts)
-        isNumbered = _isRowNumber(labelled)
-    forms = _chooseFeatures(labelled, roles, isNumbered)
     if needsClass:
         sheet = labelled
-    elif roles.counts:
-        sheet = _writtenOut(sheet, roles.counts)
+    if roles.counts:
+        written = _writtenOut(labelled, roles.counts)
+        sheet = written if sheet is labelled else _writtenOut(sheet, roles.counts)
+        labelled = written
+        isNumbered = _isRowNumber(labelled)
 
+    forms = _chooseFeatures(labelled, roles, isNumbered)
     columns = {name: _readGuessed(sheet, sheet.fields[name], form) for name, form in forms.items()}
     _noteMissing(sheet, columns)
-    field = _classField(sheet, labelled, roles.target)
-    classes = _readGuessed(sheet, field, _classForm(labelled, roles))
+    classForm = _classForm(labelled, roles)
+    classes = _readGuessed(sheet, _classField(sheet, labelled, roles.target), classForm)
     if "target" not in options and len(classes) > 100:
         sheet.notes.append(f"took the last column, {_item(roles.target)}, as the class (--target)")
 
     labels = _Labels(forms)
-    decimal = sheet.decimal or _assumedDecimal(sheet, forms, roles.target, classes)
+    decimal = sheet.decimal or _assumedDecimal(sheet, {**forms, roles.target: classForm})
     conventions = _Conventions(
         sheet.marks, decimal, sheet.keepCase, sheet.unitsAndOrders, roles.counts
     )
@@ -5289,7 +5301,6 @@ class _Grid(NamedTuple):
     file: str
     separator: str
     width: int
-    fullWidth: int  # with any empty columns at the end
     missing: set[str]
     isQuoted: bool  # Its last line starts with a quote, as R's row names do.
 
@@ -5311,14 +5322,14 @@ def _cutSheet(
     width, fullWidth = _measure(rows)
     missing = {"", *_missingMarks(options, before)}
     isQuoted = text.lines[filled[-1] - 1].startswith('"')
-    grid = _Grid(text.file, separator, width, fullWidth, missing, isQuoted)
+    grid = _Grid(text.file, separator, width, missing, isQuoted)
 
     start, top = _findStart(grid, rows[:1000], options.get("header"), learnt)
     notes = [f"skipped the title or comments above line {filled[start]}"] if start else []
     if top and len(rows[start]) < width:
         notes.append("the header is one name short, so the first column is R's row names")
     elif top:
-        _checkWidth(grid, filled[start], rows[start])
+        _checkFits(grid, filled[start], rows[start])
     if top:
         start += 1
     lines = _bodyLines(grid, byLine, filled, start, keepsEmptyRows)
@@ -5354,14 +5365,14 @@ def _bodyLines(
         raise DTreeError(f"{grid.file} has a header but no rows (if it is a row: --no-header)")
     for line in lines:
         if len(byLine[line]) != grid.width:
-            _checkWidth(grid, line, byLine[line])
+            _checkFits(grid, line, byLine[line])
     if not keepsEmptyRows:
         return lines
     above = filled[start - 1] if start else 0
     return [line for line in byLine if above < line <= filled[-1]]
 
 
-def _checkWidth(grid: _Grid, line: int, row: Cells) -> None:
+def _checkFits(grid: _Grid, line: int, row: Cells) -> None:
     if not grid.fits(row):
         expected = f"{grid.width} cells separated by {grid.separator!r}"
         raise DTreeError(f"{grid.file}, line {line}: expected {expected}, found {len(row)}")
@@ -5960,13 +5971,9 @@ def _withDecimal(sheet: _Sheet, names: Iterable[str]) -> _Sheet:
     return sheet
 
 
-def _assumedDecimal(
-    sheet: _Sheet, forms: dict[str, _Form], target: str, classes: Row
-) -> str | None:
+def _assumedDecimal(sheet: _Sheet, forms: dict[str, _Form]) -> str | None:
     """Return the point if some number was read with it, though no cell proved it."""
     names = [name for name, form in forms.items() if form.kind == "numbers"]
-    if not _NUMBERS.isdisjoint(map(type, classes)):
-        names.append(target)
     numerals = ("".join(sheet.fields[name].numerals.values()) for name in names)
     return "." if any("." in text or "," in text for text in numerals) else None
 
@@ -6150,8 +6157,11 @@ def _readLater(
     text: _FileLines, learnt: _Learnt, options: Options, purpose: _Purpose
 ) -> tuple[_Sheet, Rows]:
     """Return a file's rows in the tree's column order, with the class or None last."""
-    if "separator" not in options and _isOneColumn(text.lines, learnt):
-        options = {**options, "separator": "\t"}
+    if "separator" not in options:
+        separator = _findSeparator(text.lines)
+        if separator == " " and _isOneColumn(text.lines, learnt):
+            separator = "\t"
+        options = {**options, "separator": separator}
     sheet = _cutSheet(text, options, learnt, keepsEmptyRows=not purpose.needsClass)
 
     readings, errors = [], []
@@ -6179,7 +6189,7 @@ def _readLater(
 
 def _isOneColumn(lines: list[str], learnt: _Learnt) -> bool:
     """Tell whether each whole line, such as "very wet", is a cell of the only feature needed."""
-    if len(learnt.needed) > 1 or _findSeparator(lines) != " ":
+    if len(learnt.needed) > 1:
         return False
     known = set(map(_spelling, chain(learnt.schema.columns, *learnt.needed.values())))
     units = learnt.schema.reading.forms.values()
@@ -6272,8 +6282,8 @@ def _readAsLearnt(sheet: _Sheet, learnt: _Learnt, purpose: _Purpose) -> tuple[_S
         columns.append(_readColumn(sheet, field, form) if field else absent)
     classes = absent
     if hasClasses:
-        field = _classField(sheet, _withoutUnlabelled(sheet, target), target)
-        classes = _readColumn(sheet, field, classForm)
+        labelled = sheet if purpose.needsClass else _withoutUnlabelled(sheet, target)
+        classes = _readColumn(sheet, _classField(sheet, labelled, target), classForm)
     return sheet, list(map(list, zip(*columns, classes)))
 
 
@@ -6335,7 +6345,6 @@ _EXAMPLES = """examples:
   python dtree.py --load iris.tree --predict data/iris.csv --probabilities
 """
 _LARGE = 500  # From this many rows, a full tree is too large to read and mostly noise.
-_USUAL_FOLDS = None  # what a bare --cv means: 10, or one a row if that is fewer
 _SCREEN = 60  # the most lines of a tree that a terminal gets
 
 _ACTIONS = [
@@ -6475,9 +6484,8 @@ def _parseFlags(argv: Sequence[str]) -> Options:
         for name, takes, text in options:
             group.add_argument(_flag(name), dest=name, help=text, **_howToParse(takes.placeholder))
     flags = vars(parser.parse_args(_withDashesKept(argv)))
-    ready = (
-        _ACTIONS + _FILE_OPTIONS
-    )  # The others are checked once their columns and files are read.
+    # The others are checked once their columns and files have been read.
+    ready = _ACTIONS + _FILE_OPTIONS
     flags |= _checkOptions(_among(flags, ready), ready, _flag)
     _checkFlags(flags)
     _checkFiles(flags)
@@ -6492,7 +6500,7 @@ def _howToParse(placeholder: str) -> Options:
         return {"action": argparse.BooleanOptionalAction}
     settings: dict[str, Options] = {
         "A,B": {"type": _commaList, "action": "extend"},
-        "K": {"type": int, "nargs": "?", "const": _USUAL_FOLDS},
+        "K": {"type": int, "nargs": "?"},  # A bare --cv gives None.
         "N": {"type": int},
         "X": {"type": float},
     }
@@ -6734,12 +6742,17 @@ def _typedRow(items: list[str], learnt: _Learnt, options: Options) -> tuple[_Fil
     return _FileLines("--classify", [",".join(cells)]), options
 
 
+def _namePattern(schema: _Schema) -> re.Pattern[str]:
+    """Return the pattern of a column's name and its =."""
+    longestFirst = sorted(map(str, schema.layout), key=len, reverse=True)  # A name may hold a =.
+    return re.compile(f"({'|'.join(map(re.escape, longestFirst))}) *=")
+
+
 def _areNamed(items: list[str], learnt: _Learnt) -> bool:
     """Tell sex=f, or its misspelling sx=f, from a category such as <=30 or pH=7."""
     categories = set(map(str, chain(*learnt.needed.values())))
-    starts = tuple(f"{name}=" for name in learnt.schema.layout)
     others = [item for item in items if item not in categories]
-    if any(re.sub(" *=", "=", item).startswith(starts) for item in others):
+    if any(map(_namePattern(learnt.schema).match, others)):
         return True
     return others == items and all(re.match("[^<>!=]+=", item) for item in items)
 
@@ -6747,10 +6760,10 @@ def _areNamed(items: list[str], learnt: _Learnt) -> bool:
 def _valuesByName(items: list[str], schema: _Schema) -> dict[str, str]:
     """Return a value for each feature from items like sex=f. One that is not named is missing."""
     features = list(map(str, schema.columns))
-    longestFirst = sorted(map(str, schema.layout), key=len, reverse=True)  # A name may hold a =.
+    pattern = _namePattern(schema)
     given: dict[str, str] = {}
     for item in items:
-        found = re.match(f"({'|'.join(map(re.escape, longestFirst))}) *=", item)
+        found = pattern.match(item)
         if not found:
             expected = f"name=value, with a name from {_brief(features)}"
             raise DTreeError(f"--classify: expected {expected}; got {_brief(item)}")

@@ -305,6 +305,7 @@ def firstRun(args):
     """From a CSV file to a small, scored tree: times faster than peer.py, and both test scores"""
     paths = [*args.files, *sorted(args.tables.glob("*.csv") if args.tables else [])]
     files = {path.stem: path for path in paths if len(path.read_bytes().splitlines()) > 500}
+    realCount = len(files)
     for number, (name, table, labels) in enumerate(noisyTables()):
         files[name] = Path(save(table, labels, args.scratch / f"noisy{number}.csv"))
     ratios, gaps = [], []
@@ -324,7 +325,7 @@ def firstRun(args):
         gaps.append(ourScore - theirScore)
         show(name, f"{theirs / ours:.1f}x; {ourScore:.1f} against {theirScore:.1f}")
     showMean("geometric mean", ratios)
-    showMean("of the generated tables alone", ratios[-(number + 1) :])
+    showMean("of the generated tables alone", ratios[realCount:])
     spread = f"({min(gaps):+.1f} to {max(gaps):+.1f})"
     show("mean lead in accuracy, or in 100 * R^2", f"{statistics.fmean(gaps):+.1f} {spread}")
 
@@ -433,24 +434,30 @@ def accuracy(args):
         tables = [dtree.loadDataSet(path, keepCase=True) for path in paths]
         return [(rows, labels) for rows, labels in tables if len(rows) > 100]
 
-    def compare(tables, key, name, **options):
+    def compare(tables, keys, name, **options):
         scores = [dtree.crossValidate(*table, **options) for table in tables]
         if scores:
-            mean = statistics.fmean(each[key] for each in scores)
+            means = [f"{key} {statistics.fmean(s[key] for s in scores):.3f}" for key in keys]
             leaves = statistics.geometric_mean(each["leaves"] for each in scores)
-            show(f"{name}, {len(tables)} tables", f"{key} {mean:.3f}, {leaves:.1f} leaves")
+            show(f"{name}, {len(tables)} tables", f"{', '.join(means)}, {leaves:.1f} leaves")
 
     inFolder = load(sorted(args.tables.glob("*.csv")) if args.tables else [])
     withClasses = [table for table in inFolder if isinstance(table[0][0][-1], str)]
     for algorithm in dtree._ALGORITHMS:
-        compare(withClasses, "accuracy", algorithm, algorithm=algorithm)
+        compare(withClasses, ["accuracy"], algorithm, algorithm=algorithm)
     every = inFolder + load(args.files)
     twoClasses = [table for table in every if len({row[-1] for row in table[0]}) == 2]
-    for prune, key in itertools.product(("error-based", "entropy"), ("accuracy", "auc")):
-        compare(twoClasses, key, f"hybrid, {prune}, two classes", algorithm="hybrid", prune=prune)
+    for prune in ("error-based", "entropy"):
+        compare(
+            twoClasses,
+            ["accuracy", "auc"],
+            f"hybrid, {prune}, two classes",
+            algorithm="hybrid",
+            prune=prune,
+        )
     measured = [table for table in every if not isinstance(table[0][0][-1], str)]
     for algorithm in dtree._REGRESSORS:
-        compare(measured, "r2", algorithm, algorithm=algorithm, regression=True)
+        compare(measured, ["r2"], algorithm, algorithm=algorithm, regression=True)
 
 
 def features(args):
