@@ -5705,14 +5705,13 @@ def _isRowNumber(sheet: _Sheet) -> bool:
     return len(numbers) >= 5 and numbers[0] in starts and 2 * steps.count(1) > len(steps)
 
 
-def _isNamedIdentifier(field: _Field, isIndex: bool = False) -> bool:
+def _isNamedIdentifier(field: _Field, form: _Form, mark: str = ".", isIndex: bool = False) -> bool:
     """Tell a word or whole number for each row, under a name like ID. NO over 12.5 is a gas."""
     if not (isIndex or _ID_NAME.fullmatch(field.name[-100:])):
         return False
     if not 1 < len(field.texts) == _filledCells(field):
         return False
-    form = _guessForm(field)
-    return form.kind == "words" or (form.kind == "numbers" and not _hasFractions(field))
+    return form.kind == "words" or (form.kind == "numbers" and not _hasFractions(field, mark))
 
 
 def _isMostlyDifferent(field: _Field) -> bool:
@@ -5726,12 +5725,10 @@ def _filledCells(field: _Field) -> int:
     return sum(map(field.texts.__contains__, field.cells))
 
 
-def _hasFractions(field: _Field) -> bool:
-    """Tell whether some number is not whole, under either decimal mark that it may have."""
-    return any(
-        re.search(r"[.,]\d*[1-9]", numeral) and not _GROUPED.fullmatch(numeral.removesuffix(".0"))
-        for numeral in field.numerals.values()
-    )
+def _hasFractions(field: _Field, mark: str = ".") -> bool:
+    """Tell whether some number is not whole. If the decimal mark cannot read it, try the other."""
+    numerals = field.numerals.values()
+    return not _areWhole(_number(each, mark) or _number(each, _OTHER[mark]) for each in numerals)
 
 
 def _chooseFeatures(sheet: _Sheet, roles: _Roles, isNumbered: bool) -> dict[str, _Form]:
@@ -5749,7 +5746,8 @@ def _chooseFeatures(sheet: _Sheet, roles: _Roles, isNumbered: bool) -> dict[str,
             continue
         isIndex = field is sheet.first and headings.get(name) == ""  # as pandas and R write one
         isFreeText = forms[name].kind == "words" and _isMostlyDifferent(field)
-        if name == counter or isFreeText or _isNamedIdentifier(field, isIndex):
+        isNamed = _isNamedIdentifier(field, forms[name], sheet.decimal or ".", isIndex)
+        if name == counter or isFreeText or isNamed:
             identifiers.append(name)
     if len(identifiers) == len(forms):  # Something must be left, and a count is better than names.
         identifiers = identifiers[1:] if counter in identifiers else []
@@ -5769,7 +5767,7 @@ def _whyNotCategories(name: str, cells: list[str | None]) -> str:
     form = _guessForm(field)
     if form.kind == "numbers" and (len(field.texts) > 20 or _hasFractions(field)):
         return "holds numbers as text (see pandas.to_numeric)"
-    if len(cells) < 30 or not (_isNamedIdentifier(field) or _isMostlyDifferent(field)):
+    if len(cells) < 30 or not (_isNamedIdentifier(field, form) or _isMostlyDifferent(field)):
         return ""
     if form.kind == "dates":
         return "holds dates as text (see pandas.to_datetime)"

@@ -1618,6 +1618,8 @@ def test_a_class_that_is_not_clear_is_an_error(call, message, frames):
         ("customerID", [f"c{n}" for n in range(29)], None),
         ("total", ["1.5", " ", "2.25", "1.5"], "numbers"),
         ("total", ["$7.25", "$9.50"], "numbers"),
+        ("total", ["1,5", "2,25"], "numbers"),
+        ("total", ["1e-05", "2e-05"], "numbers"),
         ("total", [str(n % 21) for n in range(90)], "numbers"),
         ("total", [str(n % 20) for n in range(90)], None),
         ("doors", ["2", "3", "4", "5more"] * 10, None),
@@ -2647,6 +2649,11 @@ def test_two_files_that_settle_on_different_cases_still_agree(write):
     )
 
 
+def test_an_identifier_with_thousands_marks_is_whole_beside_decimal_commas(write):
+    path = write(lines("id;a;y / 1.234;1,5;p / 2.345;2,5;q / 3.456;1,5;p"))
+    assert loadDataSet(path)[1] == ["a"]
+
+
 def test_numeric_keeps_a_row_number(write):
     path = write("".join(f"{n},p,k{n % 2}\n" for n in range(1, 7)))
     assert (loadDataSet(path)[1], loadDataSet(path, numeric=1)[1]) == (["col2"], ["col1", "col2"])
@@ -2662,6 +2669,8 @@ def test_numeric_keeps_a_row_number(write):
         ("id", [f"{n}A" for n in range(1001, 1006)], False),
         ("year", range(1990, 2020), True),
         ("NO", [12.5, 48.1, 20.2, 7], True),
+        ("NO", ["1e-05", "2e-05", "7e-05"], True),
+        ("id", ["1.5e3", "2.5e3", "3.5e3"], False),
         ("hour", [f"{n:02}" for n in range(24)], True),
         ("when", [date(2024, 1, 1) + timedelta(7 * n) for n in range(40)], True),
         ("group_id", [1, 1, 2, 2], True),
