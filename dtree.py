@@ -75,6 +75,7 @@ Row = Sequence[Cell]
 DataSet = Sequence[Row]  # rows as a caller gives them; arrays and data frames are taken too
 Rows = list[list[Cell]]  # rows as plain lists
 Labels = Sequence[Hashable]  # the names of the features
+Options = dict[str, Any]  # by their names in Python
 
 _TIE = 1e-12  # Scores this close differ only by rounding.
 
@@ -221,14 +222,15 @@ def createTree(
     This is the door to listing 3-4, which is growTree below. For a data frame, name the class
     by `target` and leave `labels` out to use every other column. The book needs no options.
     """
-    table = _holdOut(_checkTable(dataSet, labels, options))
-    if table.rules.isForTheChapter:
+    table, schema = _checkTable(dataSet, labels, options)
+    table = _holdOut(table)
+    if table.isForTheChapter:
         tree = growTree(table.rows, table.labels[:])
         tree = _withCounts(tree, table)
     else:
         tree = _growBeyondTheBook(table)
     tree = _prune(tree, table)
-    return _handOver(tree, table, featLabels)
+    return _handOver(tree, table, schema, featLabels)
 
 
 def growTree(dataSet: Rows, labels: list[Hashable]) -> Tree:
@@ -319,8 +321,9 @@ def getTreeDepth(tree: Tree) -> int:
 # This grower takes thresholds, subsets, gaps, weights and large tables. It works on counts of
 # classes rather than on rows, and holds the tricks for speed. Rows keep all their columns.
 #
-# _Rules holds the options and a _Column for each feature. At a node, _Groups lines the rows up
-# for counting, each feature offers a _Split, and a _Summary is what the tree keeps of the rows.
+# A _Table holds the rows, the facts about them, and the _Rules to grow by. At each _Node every
+# feature offers a _Split, the best one divides the rows, and the tree keeps a _Summary of them.
+# Read "The recursion" first. Each later heading is one of its steps, and can be read alone.
 
 Counts = Sequence[float]  # how many of some rows are in each class, such as (6, 9)
 Parts = Collection[Counts]  # the counts of each branch, such as [(6, 3), (0, 6)]
@@ -329,8 +332,42 @@ _T = TypeVar("_T")
 
 _CRUMB = 1e-6  # Weights this close are equal, as in Weka.
 _MAX_DEPTH = 200  # Python's own pickle gives up near 250.
-_SMALL_NODE = 20  # Hybrid leaves noise alone in a node with under 1 in 20 of the table's rows.
-_EVEN_FROM = 500  # In a larger node with this many rows, it splits noise evenly.
+
+
+class _Rules(NamedTuple):
+    """An algorithm's way of growing and pruning, once the options have overruled it."""
+
+    algorithm: str
+    criterion: str
+    prune: str = "none"
+    isBinary: bool = False  # two subsets and surrogates, not a branch a value and pieces of rows
+    isQuinlan: bool = False  # C4.5's shortlist, thresholds and collapsing
+    isHybrid: bool = False  # Splits are judged by their worth, and a gap may be one.
+    regression: bool = False
+    maxDepth: int = _MAX_DEPTH
+    minSplit: int = 2
+    minLeaf: int = 0
+    minGain: float = 0.0
+    minError: float = 0.0  # the least error in a node that is worth a split
+    minPiece: float = 1e-9  # the lightest piece that a missing value may cut off a row
+    surrogates: int = 0
+    confidence: float = 0.25
+    alpha: float | None = None
+    seed: int = 0
+
+
+_ALGORITHMS = {
+    "ID3": _Rules("ID3", "gain"),
+    "C4.5": _Rules("C4.5", "ratio", "error-based", isQuinlan=True, minLeaf=2),
+    "CART": _Rules("CART", "gini", isBinary=True),
+    "hybrid": _Rules(
+        "hybrid", "gain", "error-based", isBinary=True, isHybrid=True, confidence=0.02
+    ),
+}
+_REGRESSORS = {
+    "CART": _Rules("CART", "variance", isBinary=True),
+    "hybrid": _Rules("hybrid", "variance", "entropy", isBinary=True, isHybrid=True, minLeaf=5),
+}
 
 
 class _Column(NamedTuple):
@@ -340,55 +377,33 @@ class _Column(NamedTuple):
     isMeasured: bool
     hasGaps: bool
     values: Any  # measurements in a sorted list, or {category: its place in the table}
-    isMany: bool = False  # It has so many categories that C4.5 distrusts its gain.
 
     def inOrder(self, cells: Iterable[Cell]) -> list[Cell]:
         """Return the categories among some cells, in their order in the table."""
         return sorted(set(cells) - {None}, key=self.values.__getitem__)
 
+    def among(self, cells: Collection[Cell]) -> _Column:
+        """Return the column with only the values that these cells have."""
+        values = [value for value in self.values if value in cells]
+        return self._replace(values=values if self.isMeasured else _places(values))
 
-class _Rules(NamedTuple):
-    """The settled options, and a few facts about the whole table."""
 
-    algorithm: str
-    criterion: str
-    prune: str = "none"
-    isBinary: bool = False  # two subsets and surrogates, not a branch a value and pieces of rows
-    isQuinlan: bool = False  # C4.5's shortlist, thresholds and collapsing
-    stopsAtNoise: bool = False  # A small node's split must pay for itself in bits.
-    regression: bool = False
-    maxDepth: int = _MAX_DEPTH
-    minSplit: int = 2
-    minLeaf: int = 0
-    minGain: float = 0.0
-    minError: float = 0.0  # the least weight outside the majority that is worth a split
-    minPiece: float = 1e-9  # the lightest piece that a missing value may cut off a row
-    surrogates: int = 0
-    confidence: float = 0.25
-    alpha: float | None = None
-    seed: int = 0
-    onNode: Callable[[], None] | None = None  # moves the command's progress line
+class _Table(NamedTuple):
+    """The training rows, made plain, with all that is settled about them."""
 
-    rowCount: int = 0
-    labels: Labels = ()
-    columns: tuple[_Column, ...] = ()
-    classes: Mapping[Cell, int] = {}  # each with its place in the table
+    rules: _Rules
+    labels: list[Hashable]
+    columns: list[_Column]
+    classes: dict[Cell, int]  # each with its place in the table; none in regression
+    rows: Rows  # those that have a class and some weight
+    weightedRows: Rows  # the same, with any weights in the class cells
     isWeighted: bool = False
+    votes: Mapping[Cell, float] = {}  # the weights of classes that count only in the answers
+    rare: Cell = None  # the class whose share hybrid's leaves show
+    validation: Rows | None = None
     isForTheChapter: bool = False
-
-
-_ALGORITHMS = {
-    "ID3": _Rules("ID3", "gain"),
-    "C4.5": _Rules("C4.5", "ratio", "error-based", isQuinlan=True, minLeaf=2),
-    "CART": _Rules("CART", "gini", isBinary=True),
-    "hybrid": _Rules(
-        "hybrid", "gain", "error-based", isBinary=True, stopsAtNoise=True, confidence=0.02
-    ),
-}
-_REGRESSORS = {
-    "CART": _Rules("CART", "variance", isBinary=True),
-    "hybrid": _Rules("hybrid", "variance", "cost-complexity", isBinary=True, stopsAtNoise=True),
-}
+    options: Options = {}  # as they were asked for, so that a fold can be settled afresh
+    onNode: Callable[[], None] = lambda: None  # moves the command's progress line
 
 
 @contextmanager
@@ -406,212 +421,125 @@ def _collectorPaused() -> Iterator[None]:
 # ---- The recursion ----
 
 
-def _train(table: _TrainingTable) -> Tree:
-    table = _holdOut(table)
-    return _prune(_growUnpruned(table), table)
-
-
-def _growUnpruned(table: _TrainingTable) -> Tree:
-    """Pick the grower. Later sections cannot leave that to createTree, which may be replaced."""
-    if table.rules.isForTheChapter:
-        return _withCounts(growTree(table.rows, table.labels[:]), table)
-    return _growBeyondTheBook(table)
-
-
 @_collectorPaused()
-def _growBeyondTheBook(table: _TrainingTable) -> Tree:
-    tree, _ = _grow(list(table.weightedRows), range(len(table.labels)), 0, table.rules)
-    return tree
+def _growBeyondTheBook(table: _Table) -> Tree:
+    return _grow(_Node(list(table.weightedRows), table), range(len(table.labels)), 0)
 
 
-def _grow(dataSet: Rows, axes: Sequence[int], depth: int, rules: _Rules) -> tuple[Tree, _Summary]:
-    """Stop, choose among the columns `axes`, divide, recurse. Also return the rows' counts."""
-    if rules.onNode:
-        rules.onNode()
-    summary = _summarise(dataSet, rules)
-    if _reasonToStop(dataSet, summary, axes, depth, rules):
-        return summary.answer, summary
-    axis, split = _choose(_Groups(dataSet, rules), axes, rules)
+def _grow(node: _Node, axes: Sequence[int], depth: int) -> Tree:
+    """Stop, choose among the columns `axes`, divide, recurse."""
+    table = node.table
+    table.onNode()
+    split = None if _reasonToStop(node, axes, depth) else _choose(node, axes)
     if split is None:
-        return summary.answer, summary
+        return node.summary.answer
 
-    tests = _testsFor(dataSet, axis, split.cut, rules)
-    branches = Branches(summary, _surrogatesFor(dataSet, axis, tests, rules))
-    subSets = _divide(dataSet, axis, tests, branches, rules)
-    dataSet.clear()  # A deep tree must not hold a copy of the table for every level.
-    below = _axesBelow(axes, axis, rules)
+    axis = split.axis
+    tests = _testsFor(node.columns[axis], split.cut, table.columns[axis], table.rules)
+    branches = Branches(node.summary, _surrogatesFor(node.rows, axis, tests, table))
+    branches.isClear = table.rules.isHybrid and _isClear(split, node)
+    subSets = _divide(node.rows, axis, tests, branches, table)
+    node.release()
+    below = _axesBelow(axes, axis, table)
     for test, subSet in subSets:
-        branches[test], branches.summaries[test] = _grow(subSet, below, depth + 1, rules)
-    return {rules.labels[axis]: branches}, summary
+        child = _Node(subSet, table)
+        branches.summaries[test] = child.summary
+        branches[test] = _grow(child, below, depth + 1)
+    return {table.labels[axis]: branches}
 
 
-def _reasonToStop(
-    dataSet: DataSet, summary: _Summary, axes: Sequence[int], depth: int, rules: _Rules
-) -> str:
-    """Say why no split need be tried, or return ''."""
+def _reasonToStop(node: _Node, axes: Sequence[int], depth: int) -> str:
+    """Say why no split need be tried, or return ''. Such limits are pre-pruning (预剪枝)."""
+    rules = node.rules
+    summary = node.summary
     isMixed = summary.error > 0 if rules.regression else len(summary.counts) > 1
     if not isMixed:
         return "all rows agree"
     if not axes:
         return "no features are left"
     if summary.error < rules.minError * (1 - _CRUMB):
+        if rules.regression:
+            return "under a thousandth of the root's squared error is here"
         return "only a fraction of a row disagrees"
-    size = summary.size + _CRUMB if rules.isQuinlan else len(dataSet)
+    size = summary.size + _CRUMB if rules.isQuinlan else node.rowCount
     if size < rules.minSplit or size < 2 * rules.minLeaf:
         return "too few rows to split"
     if depth >= rules.maxDepth:
         return "the depth limit is reached"
     # Pruning would undo any split here. But C4.5 collapses first, by the errors of all its leaves.
-    if rules.alpha and not rules.isQuinlan and _leafCost(rules, summary) < 2 * rules.alpha:
+    if rules.alpha and not rules.isQuinlan and _mostToSave(summary, node.table) < rules.alpha:
         return "its whole cost is under the price of another leaf"
     return ""
 
 
-def _choose(groups: _Groups, axes: Sequence[int], rules: _Rules) -> tuple[int, _Split | None]:
-    """Return the best column and its split, which is None if no split is worth making."""
-    splits = {}
-    for axis in axes:
-        split = _bestSplit(groups, axis, rules)
-        if split:
-            splits[axis] = split
-            if split.score >= groups.perfectScore:
-                break  # Nothing can beat it.
-    axis, best = _winner(splits, rules)
-    if best is None or _reasonToDecline(best, groups, rules):
-        return axis, None
-    if rules.stopsAtNoise and groups.rowCount >= _EVEN_FROM and _whyNoise(best, groups, rules):
+def _mostToSave(summary: _Summary, table: _Table) -> float:
+    """Return what a node costs in the units of alpha, as no subtree can save more."""
+    if table.rules.prune == "cost-complexity":
+        return summary.error / len(table.rows)
+    return _totalImpurity(summary, "gain") if summary.counts else inf
+
+
+def _choose(node: _Node, axes: Sequence[int]) -> _Split | None:
+    """Return the best split, or None if none is worth making."""
+    splits = []
+    for split in _offers(node, axes):
+        splits.append(split)
+        if split.score >= node.perfectScore:
+            break  # Nothing can beat it.
+    best = _winner(splits, node)
+    if best is None or _reasonToDecline(best, node):
+        return None
+    if node.rules.isHybrid and node.rowCount >= _EVEN_FROM and _isNoise(best, node):
         # Only something like XOR can pay off below. The best of noise shaves off a few rows and
         # leaves the same node to search again, where an even split gets on with it.
-        allowed = [axis for axis in splits if not _reasonToDecline(splits[axis], groups, rules)]
-        axis = max(allowed, key=lambda axis: min(map(sum, splits[axis].parts)))
-    return axis, splits[axis]
+        allowed = [split for split in splits if not _reasonToDecline(split, node)]
+        return max(allowed, key=lambda split: min(map(sum, split.parts)))
+    return best
 
 
-def _winner(splits: dict[int, _Split], rules: _Rules) -> tuple[int, _Split | None]:
-    if rules.isQuinlan:
-        splits = _quinlansShortlist(splits, rules)
-    bestAxis, best = -1, None
-    for axis, split in splits.items():
+def _offers(node: _Node, axes: Sequence[int]) -> Iterator[_Split]:
+    """Yield each feature's best split and, in hybrid, that of its missing rows from the rest."""
+    node.lineUp()
+    for axis in axes:
+        column = node.table.columns[axis]
+        search = _bestThreshold if column.isMeasured else _bestBranches
+        split = search(node, axis)
+        if split and (
+            split.gain >= _CRUMB or node.rules.isQuinlan or not node.agreesWhereKnown(axis)
+        ):
+            yield split
+        if node.rules.isHybrid and column.hasGaps:
+            yield from _missingAgainstKnown(node, axis)
+
+
+def _winner(splits: list[_Split], node: _Node) -> _Split | None:
+    best = None
+    for split in _quinlansShortlist(splits, node.table) if node.rules.isQuinlan else splits:
         if best is None or split.score > best.score + _TIE:  # The earlier column wins a tie.
-            bestAxis, best = axis, split
-    return bestAxis, best
+            best = split
+    return best
 
 
-def _reasonToDecline(split: _Split, groups: _Groups, rules: _Rules) -> str:
-    """Say why even the best split is not made, or return ''."""
-    if max(split.score + _TIE, 0) * groups.unit < rules.minGain:
+def _reasonToDecline(split: _Split, node: _Node) -> str:
+    """Say why a split is not made even if it is the best, or return ''."""
+    rules = node.rules
+    byCriterion = split.gain if rules.isHybrid else split.score
+    if max(byCriterion + _TIE, 0) * node.unit < rules.minGain:
         return "no split reaches minGain"
-    # Large nodes are exempt, since XOR gains nothing until a level down.
-    if rules.stopsAtNoise and _SMALL_NODE * groups.rowCount < rules.rowCount:
-        return _whyNoise(split, groups, rules)
+    if rules.isHybrid and _isNoise(split, node) and not _mayPayOffBelow(split, node):
+        worth = split.score * node.rowCount
+        return f"likely noise: worth {worth:.2f} bits, under log2(rows), {log2(node.rowCount):.2f}"
     return ""
 
 
-def _whyNoise(split: _Split, groups: _Groups, rules: _Rules) -> str:
-    """Say so if a split saves fewer bits than it takes to name one of the node's rows."""
-    bits = groups.rowCount * _gainInBits(split, groups, rules)
-    needed = log2(groups.rowCount)
-    if bits >= needed - _CRUMB:
-        return ""
-    return f"likely noise: rows * gain is {max(0.0, bits):.2f} bits, under log2(rows), {needed:.2f}"
-
-
-def _gainInBits(split: _Split, groups: _Groups, rules: _Rules) -> float:
-    """Return a split's information gain, whatever the criterion that chose it."""
-    if rules.regression:  # A bell curve's entropy is half the logarithm of its variance.
-        explained = split.gain / (2 * groups.scaledVariance())
-        return -log2(1 - explained) / 2 if explained < 1 else inf
-    known = _addUp(split.parts)
-    gain = _entropy(known) - _meanImpurity(split.parts, _entropy)
-    return gain * sum(known) / sum(groups.whole)
-
-
-def _axesBelow(axes: Sequence[int], axis: int, rules: _Rules) -> Sequence[int]:
+def _axesBelow(axes: Sequence[int], axis: int, table: _Table) -> Sequence[int]:
     """Return the columns on offer below a split. A branch for each value uses a feature up."""
-    if rules.isBinary or rules.columns[axis].isMeasured:
+    if table.rules.isBinary or table.columns[axis].isMeasured:
         return axes
     return [other for other in axes if other != axis]
 
 
-# ---- Counts for the chapter's dict ----
-
-
-def _withCounts(tree: Tree, table: _TrainingTable) -> Tree:
-    """Return the chapter's tree with counts, branches in the table's order, and maxDepth."""
-    counted, _ = _recount(tree, table.rows, 0, table.rules)
-    return counted
-
-
-def _recount(tree: Tree, dataSet: Rows, depth: int, rules: _Rules) -> tuple[Tree, _Summary]:
-    if rules.onNode:
-        rules.onNode()
-    summary = _summarise(dataSet, rules)
-    feature, grown = _top(tree)
-    if not grown:
-        if tree != summary.answer:  # An edited chapter may name its leaves in another way.
-            summary = summary._replace(answer=tree, error=summary.size - summary.weightOf(tree))
-        return tree, summary
-    if depth >= rules.maxDepth:
-        return summary.answer, summary
-
-    branches = Branches(summary)
-    if feature in rules.labels:
-        axis = rules.labels.index(feature)
-        piles = _pilesBy(dataSet, axis)
-        for value in rules.columns[axis].inOrder(piles.keys() & grown.keys()):
-            counted = _recount(grown[value], piles[value], depth + 1, rules)
-            branches[value], branches.summaries[value] = counted
-    if not branches:
-        raise DTreeError(
-            f"growTree split on {_brief(feature)}, but no row has {_brief([*grown])} there; "
-            "it should make a leaf when the chooser gives None or -1"
-        )
-    return {feature: branches}, summary
-
-
 # ---- Impurity ----
-
-
-def calcGini(dataSet: DataSet) -> float:
-    """Return the Gini index of the classes: Gini(D) = 1 - sum of p * p.
-
-    >>> round(calcGini(createDataSet()[0]), 3)
-    0.48
-    """
-    counts = Counter(row[-1] for row in _rowsWithAClass(dataSet))
-    return _gini(list(counts.values()))
-
-
-def calcInfoGain(dataSet: DataSet, axis: int) -> float:
-    """Return a feature's information gain: g(D, A) = H(D) - H(D|A).
-
-    >>> [round(calcInfoGain(createDataSet()[0], axis), 3) for axis in range(4)]
-    [0.083, 0.324, 0.42, 0.363]
-    """
-    return _scoreFeature(dataSet, axis, "gain")
-
-
-def calcGainRatio(dataSet: DataSet, axis: int) -> float:
-    """Return a feature's gain divided by the entropy of its branch sizes.
-
-    >>> dataSet, labels = createDataSet()
-    >>> [round(calcGainRatio(dataSet, axis), 3) for axis in range(4)]
-    [0.052, 0.352, 0.433, 0.232]
-    """
-    return _scoreFeature(dataSet, axis, "ratio")
-
-
-def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
-    dataSet, rules = _withWholeNumbersAsValues(dataSet, criterion, axis)
-    split = _bestSplit(_Groups(dataSet, rules), 0, rules)
-    return max(split.score, 0.0) if split else 0.0
-
-
-def _chooseBeyondTheBook(dataSet: DataSet) -> int | None:
-    """Do chooseBestFeature's job for a frame, or for rows with gaps or measurements."""
-    dataSet, rules = _withWholeNumbersAsValues(dataSet, "gain")
-    axis, split = _choose(_Groups(dataSet, rules), range(len(rules.labels)), rules)
-    return axis if split else None
 
 
 def _entropy(counts: Counts) -> float:
@@ -643,6 +571,13 @@ def _meanImpurity(parts: Parts, impurity: Impurity) -> float:
     return weighted / total
 
 
+def _totalImpurity(summary: _Summary, criterion: str) -> float:
+    """Return a node's rows times their entropy, Gini or variance."""
+    if not summary.counts:
+        return summary.error
+    return summary.size * _CRITERIA[criterion].impurity(list(summary.counts.values()))
+
+
 def _twoing(left: Counts, right: Counts) -> float:
     """Return pL * pR / 4 * (sum over the classes of |p(class | L) - p(class | R)|) ** 2."""
     nLeft = sum(left)
@@ -662,7 +597,7 @@ _CRITERIA = {
     "ratio": _Criterion("entropy", _entropy, ("ID3", "C4.5")),
     "gini": _Criterion("Gini", _gini, ("ID3", "CART", "hybrid")),
     "twoing": _Criterion("Gini", _gini, ("CART", "hybrid")),
-    "variance": _Criterion("variance", _gini, ("CART", "hybrid")),  # See _Groups.scaleTargets.
+    "variance": _Criterion("variance", _gini, ("CART", "hybrid")),  # See _Node.scaleTargets.
 }
 
 
@@ -676,77 +611,21 @@ class Share(NamedTuple):
     weight: float
 
 
-class _Summary(NamedTuple):
-    """What a tree remembers of the training rows that reached one node."""
-
-    answer: Cell  # the majority or the mean
-    size: float
-    error: float  # the weight outside the majority, or the sum of squared errors
-    counts: dict[Cell, float]  # empty in regression
-    isWeighted: bool = False  # The user gave weights, so these figures do not count rows.
-
-    def weightOf(self, label: Cell) -> float:
-        return self.counts.get(label, 0.0)
-
-    def probability(self, label: Cell) -> float:
-        return self.weightOf(label) / self.size
-
-
-def _summarise(dataSet: DataSet, rules: _Rules) -> _Summary:
-    cells = [row[-1] for row in dataSet]
-    if rules.regression:
-        return _average(cells, rules.isWeighted)
-    counts = _countClasses(cells)
-    # A tie goes to the class seen first: at the node in ID3, and in the table in the others.
-    if rules.algorithm != "ID3" and len(counts) > 1:
-        counts = {label: counts[label] for label in sorted(counts, key=rules.classes.__getitem__)}
-    return _vote(counts, rules.isWeighted)
-
-
-def _vote(counts: dict[Cell, float], isWeighted: bool = False) -> _Summary:
-    answer = _heaviest(counts)
-    size = fsum(counts.values())
-    return _Summary(answer, size, size - counts[answer], counts, isWeighted)
-
-
-def _heaviest(weights: Mapping[Cell, float]) -> Cell:
-    """Return the key of greatest weight, and the first of those that tie."""
-    most = max(weights.values()) * (1 - _TIE)
-    for key, weight in weights.items():
-        if weight >= most:
-            return key
-
-
-def _average(cells: Row, isWeighted: bool = False) -> _Summary:
-    ys, weights = _targetsAndWeights(cells)
-    low = min(ys)
-    size = fsum(weights)
-    if low == max(ys):
-        return _Summary(low + 0.0, size, 0.0, {}, isWeighted)
-    ys = [y - low for y in ys]  # A large offset would drown the differences.
-    mean = fsum(map(mul, ys, weights)) / size
-    error = fsum([weight * (y - mean) ** 2 for y, weight in zip(ys, weights)])
-    return _Summary(low + mean, size, error, {}, isWeighted)
-
-
 def _unpack(cell: Cell) -> tuple[Cell, float]:
     return cell if type(cell) is Share else (cell, 1.0)
 
 
-def _targetsAndWeights(cells: Row) -> tuple[Row, Sequence[float]]:
-    if Share not in map(type, cells):
-        return cells, [1.0] * len(cells)
-    ys, weights = zip(*map(_unpack, cells))
-    return ys, weights
+def _summarise(dataSet: Rows, table: _Table) -> _Summary:
+    return _Node(dataSet, table).summary
 
 
-def _countClasses(cells: Iterable[Cell]) -> dict[Cell, float]:
-    """Return the weight of each class, in order of appearance."""
-    counts: dict[Cell, float] = {}
-    for cell, rows in Counter(cells).items():
-        label, weight = _unpack(cell)
-        counts[label] = counts.get(label, 0.0) + weight * rows
-    return counts
+def _average(ys: Row, weights: Sequence[float], isWeighted: bool = False) -> _Summary:
+    size = fsum(weights)
+    first = ys[0]
+    ys = [y - first for y in ys]  # A large offset would drown the differences.
+    mean = fsum(map(mul, ys, weights)) / size
+    error = fsum([weight * (y - mean) ** 2 for y, weight in zip(ys, weights)])
+    return _Summary(first + mean, size, error, {}, isWeighted)
 
 
 def _pilesBy(dataSet: DataSet, axis: int) -> dict[Cell, list[Any]]:
@@ -754,10 +633,6 @@ def _pilesBy(dataSet: DataSet, axis: int) -> dict[Cell, list[Any]]:
     for row in dataSet:
         piles[row[axis]].append(row)
     return piles
-
-
-def _places(items: Iterable[_T]) -> dict[_T, int]:
-    return {item: place for place, item in enumerate(items)}
 
 
 def _addUp(parts: Iterable[Counts]) -> Counts:
@@ -770,86 +645,97 @@ def _less(counts: Counts, part: Counts) -> Counts:
 
 # ---- Counting a feature's values ----
 
-_CROWD = 24  # From about this many rows, counting in C is worth its start-up.
+Move = tuple[Cell, Any, float]  # (value, class number, weight), of one row or of several alike
 
 
-class _Crowd(NamedTuple):
-    """Many rows of one class and one weight, as columns."""
+class _Node:
+    """The rows at one node, and their `summary`.
 
-    k: int  # the number of their class
-    weight: float
-    columns: list[Row]
-
-
-class _Groups:
-    """A node's rows, turned into columns once so that each feature is quick to count.
-
-    Rows that are in no crowd stand together in `columns`, beside their class numbers `ks` and
-    their `weights`. `whole` has the counts of all the rows, and `before` their impurity.
+    To search for a split, lineUp turns the rows into `columns`, beside each row's class number,
+    in `ks`, and its weight. `whole` then has the counts of all the rows.
     """
 
-    def __init__(self, dataSet: DataSet, rules: _Rules) -> None:
+    def __init__(self, dataSet: Rows, table: _Table) -> None:
+        self.table = table
+        self.rules = table.rules
+        self.rows = dataSet
         self.rowCount = len(dataSet)
-        self.crowds: list[_Crowd] = []  # the largest last
-        self.ks: Sequence[Any]
-        self.weights: Sequence[float]
-        self.whole: list[float]
+        self.ks: list[Any]
+        self.piles: dict[Cell, Rows] = {}  # the rows of each class and weight
+        self.summary = self.average() if table.rules.regression else self.vote()
+
+    def vote(self) -> _Summary:
+        table = self.table
+        self.piles = _pilesBy(self.rows, -1)
+        counts: dict[Cell, float] = {}
+        for cell, rows in self.piles.items():
+            label, weight = _unpack(cell)
+            counts[label] = counts.get(label, 0.0) + weight * len(rows)
+        # A tie goes to the class seen first: at the node in ID3, and in the table in the others.
+        if self.rules.algorithm != "ID3" and len(counts) > 1:
+            counts = {
+                label: counts[label] for label in sorted(counts, key=table.classes.__getitem__)
+            }
+        return _vote(counts, table.isWeighted, table.rare)
+
+    def average(self) -> _Summary:
+        self.ks = [row[-1] for row in self.rows]
+        self.weights = [1.0] * self.rowCount
+        if type(self.ks[0]) is Share:
+            self.ks, self.weights = map(list, zip(*self.ks))
+        return _average(self.ks, self.weights, self.table.isWeighted)
+
+    def lineUp(self) -> None:
+        self.spans: list[
+            tuple[int, float, slice]
+        ] = []  # (class number, weight, place) of each pile
         self.unit = 1.0  # turns a score into the user's units
-        if rules.regression:
-            self.scaleTargets(dataSet)
-            others = dataSet
+        if self.rules.regression:
+            self.scaleTargets()
         else:
-            others = self.gatherCrowds(dataSet, rules)
-        self.columns = list(zip(*others)) or [()] * len(dataSet[0])
-        self.blank = ([0.0] * len(self.whole)).copy
-        self.impurity = _CRITERIA[rules.criterion].impurity
+            self.joinPiles()
+        self.impurity = _CRITERIA[self.rules.criterion].impurity
         self.before = self.impurity(self.whole)
-        self.perfectScore = self.highestScore(rules) - _TIE
+        self.perfectScore = self.highestScore() - _TIE
 
-    def gatherCrowds(self, dataSet: DataSet, rules: _Rules) -> DataSet:
-        """Count the classes and form the crowds. Return the rows that are left."""
-        piles = _pilesBy(dataSet, -1)
-        shares = list(map(_unpack, piles))
-        classes = sorted({label for label, _ in shares}, key=rules.classes.__getitem__)
+    def joinPiles(self) -> None:
+        counts = self.summary.counts
+        classes = sorted(counts, key=self.table.classes.__getitem__)
+        self.whole = [counts[label] for label in classes]
         numbers = _places(classes)
-        self.whole = [0.0] * len(classes)
-        others, ks, weights = [], [], []
-        for (label, weight), rows in zip(shares, piles.values()):
-            k = numbers[label]
-            self.whole[k] += weight * len(rows)
-            if len(rows) >= _CROWD:
-                self.crowds.append(_Crowd(k, weight, list(zip(*rows))))
-            else:
-                others += rows
-                ks += [k] * len(rows)
-                weights += [weight] * len(rows)
-        self.ks, self.weights = ks, weights
-        self.crowds.sort(key=lambda crowd: len(crowd.columns[0]))
-        return others
+        self.ks, self.weights = [], []
+        ordered: Rows = []
+        for rows in sorted(self.piles.values(), key=len):
+            label, weight = _unpack(rows[0][-1])
+            span = slice(len(ordered), len(ordered) + len(rows))
+            self.spans.append((numbers[label], weight, span))
+            self.ks += [numbers[label]] * len(rows)
+            self.weights += [weight] * len(rows)
+            ordered += rows
+        self.columns = list(zip(*ordered))
 
-    # Regression needs no score of its own. Scale a node's targets to run from 0 to 1, and count a
-    # row as y of class 1 and 1 - y of class 0: the drop in Gini is twice the drop in variance.
-    def scaleTargets(self, dataSet: DataSet) -> None:
-        ys, self.weights = _targetsAndWeights([row[-1] for row in dataSet])
-        low = min(ys)
-        span = max(ys) - low or 1.0
-        self.ks = [(y - low) / span for y in ys]
+    def scaleTargets(self) -> None:
+        """Let a measurement pass for two classes."""
+        low = min(self.ks)
+        span = max(self.ks) - low
+        self.ks = [(y - low) / span for y in self.ks]
         self.unit = span**2 / 2
         ones = fsum(map(mul, self.ks, self.weights))
-        self.whole = [fsum(self.weights) - ones, ones]
+        self.whole = [self.summary.size - ones, ones]
+        self.columns = list(zip(*self.rows))
 
-    def scaledVariance(self) -> float:
-        size = sum(self.whole)
-        mean = self.whole[1] / size
-        return fsum([weight * (y - mean) ** 2 for y, weight in zip(self.ks, self.weights)]) / size
+    def release(self) -> None:
+        """Let go of the rows: a deep tree must not hold a copy of the table for every level."""
+        self.rows.clear()
+        del self.piles, self.columns, self.ks, self.weights
 
-    def highestScore(self, rules: _Rules) -> float:
+    def highestScore(self) -> float:
         """Return a score that no feature can beat."""
-        if rules.isQuinlan:
-            return inf  # It needs every gain, for their average.
-        if rules.criterion == "ratio":
+        if self.rules.isQuinlan or self.rules.isHybrid:
+            return inf  # C4.5 needs every gain, for their average, and hybrid scores in bits.
+        if self.rules.criterion == "ratio":
             return 1.0
-        if rules.regression and 2 < self.rowCount < 9 and None not in chain(*self.columns):
+        if self.rules.regression and 2 < self.rowCount < 9 and None not in chain(*self.columns):
             # No feature beats the target itself, and among so few rows one soon equals it.
             moves = sorted(zip(self.ks, self.ks, self.weights))
             _, left, _ = _sweepTwo(moves, self.whole, ())
@@ -857,159 +743,247 @@ class _Groups:
                 return self.before - _meanImpurity([left, _less(self.whole, left)], _gini)
         return self.before
 
-    def cells(self, axis: int) -> list[Cell]:
-        cells = list(self.columns[axis])
-        for crowd in self.crowds:
-            cells += crowd.columns[axis]
-        return cells
+    def moves(self, axis: int) -> Iterator[Move]:
+        return zip(self.columns[axis], self.ks, self.weights)
 
+    def agreesWhereKnown(self, axis: int) -> bool:
+        return len({k for value, k, _ in self.moves(axis) if value is not None}) < 2
 
-def _countParts(groups: _Groups, axis: int, rules: _Rules) -> dict[Cell, list[float]]:
-    """Return the class counts of each value of a feature."""
-    moves = zip(groups.columns[axis], groups.ks, groups.weights)
-    parts = _countMoves(groups, moves, rules)
-    for k, weight, columns in groups.crowds:
-        for value, rows in _countValues(columns[axis], rules.columns[axis]):
-            parts[value][k] += weight * rows
-    return parts
+    def count(self, moves: Iterable[Move]) -> dict[Cell, list[float]]:
+        """Return the class counts of each value among some moves."""
+        parts: dict[Cell, list[float]] = defaultdict(([0.0] * len(self.whole)).copy)
+        if self.rules.regression:
+            for value, y, weight in moves:
+                part = parts[value]
+                part[0] += weight - weight * y
+                part[1] += weight * y
+        else:
+            for value, k, weight in moves:
+                parts[value][k] += weight
+        return parts
 
+    def countValues(self, axis: int) -> dict[Cell, list[float]]:
+        """Return the class counts of each value of a feature."""
+        if 0 < _PILE * len(self.spans) <= self.rowCount:
+            return _countInBulk(self, axis)
+        return self.count(self.moves(axis))
 
-def _countValues(cells: Row, column: _Column) -> Iterable[tuple[Cell, int]]:
-    if len(column.values) != 2 or column.hasGaps:
-        return Counter(cells).items()
-    first, second = column.values  # Counting one value counts the other.
-    rows = cells.count(first)
-    if 0 < rows < len(cells):
-        return (first, rows), (second, len(cells) - rows)
-    return ((cells[0], len(cells)),)
-
-
-def _countMoves(groups: _Groups, moves: Iterable[Move], rules: _Rules) -> dict[Cell, list[float]]:
-    parts: dict[Cell, list[float]] = defaultdict(groups.blank)
-    if rules.regression:
-        for value, y, weight in moves:
-            part = parts[value]
-            part[0] += weight - weight * y
-            part[1] += weight * y
-    else:
-        for value, k, weight in moves:
-            parts[value][k] += weight
-    return parts
+    def rowsOf(self, axis: int, parts: Mapping[Cell, Counts]) -> list[int]:
+        """Return how many rows each of these values has, whatever they weigh."""
+        if self.weights.count(1.0) == self.rowCount:
+            return [round(sum(part)) for part in parts.values()]
+        rows = Counter(self.columns[axis])
+        return [rows[value] for value in parts]
 
 
 # ---- Scoring a split ----
 
 
 class _Split(NamedTuple):
-    score: float  # what the chooser compares: the gain, or the gain ratio
+    axis: int
+    score: float  # what the chooser compares: the gain, the gain ratio, or hybrid's worth per row
     gain: float
     parts: Parts  # among the rows whose value is known
-    cut: Any  # the highest value below a threshold, or the values of one subset
+    cut: Any  # the highest value below a threshold, the values of one subset, or _MISSING
+    charge: int = 0  # in bits, for hybrid: one for each category beyond two
 
 
-def _bestSplit(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
-    """Return the best way to divide the rows by one feature, if it offers any."""
-    search = _bestThreshold if rules.columns[axis].isMeasured else _bestBranches
-    split = search(groups, axis, rules)
-    if split and split.gain < _CRUMB and not rules.isQuinlan and _knownRowsAgree(groups, axis):
-        return None
-    return split
-
-
-def _bestBranches(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
+def _bestBranches(node: _Node, axis: int) -> _Split | None:
     """Return a branch for each of a feature's values or, for CART, its best two subsets."""
-    parts = _countParts(groups, axis, rules)
+    rules = node.rules
+    parts = node.countValues(axis)
     unknown = parts.pop(None, None)
     if len(parts) < 2:
         return None
-    known = _addUp(parts.values()) if unknown else groups.whole
+    known = _addUp(parts.values()) if unknown else node.whole
     if rules.isBinary and len(parts) > 2:
-        return _bestSubset(groups, axis, parts, known, rules)
+        return _bestSubset(node, axis, parts, known)
     if rules.isQuinlan:  # C4.5 counts weight, and is content with two large branches.
         sizes = sorted(map(sum, parts.values()))
         if sizes[-2] < rules.minLeaf - _CRUMB:
             return None
-    elif rules.minLeaf > 1 and min(_rowsOf(groups, axis, parts)) < rules.minLeaf:
+    elif rules.minLeaf > 1 and min(node.rowsOf(axis, parts)) < rules.minLeaf:
         return None
-    return _scoreSplit(groups, known, parts.values(), rules)
-
-
-def _rowsOf(groups: _Groups, axis: int, values: Iterable[Cell]) -> list[int]:
-    rows = Counter(groups.cells(axis))
-    return [rows[value] for value in values]
-
-
-def _knownRowsAgree(groups: _Groups, axis: int) -> bool:
-    seen = {k for value, k in zip(groups.columns[axis], groups.ks) if value is not None}
-    seen.update(crowd.k for crowd in groups.crowds if set(crowd.columns[axis]) != {None})
-    return len(seen) < 2
+    return _scoreSplit(node, axis, known, parts.values())
 
 
 def _scoreSplit(
-    groups: _Groups, known: Counts, parts: Parts, rules: _Rules, *, cut: Any = None, cuts: int = 1
+    node: _Node,
+    axis: int,
+    known: Counts,
+    parts: Parts,
+    cut: Any = None,
+    *,
+    cuts: int = 1,
+    charge: int = 0,
 ) -> _Split:
     """Score the parts of the rows whose value is `known`. `cuts` thresholds were tried for it."""
-    isWhole = known is groups.whole
+    rules = node.rules
+    isWhole = known is node.whole
     if rules.criterion == "twoing":
         gain = _twoing(*parts)
     else:
-        before = groups.before if isWhole else groups.impurity(known)
-        gain = before - _meanImpurity(parts, groups.impurity)
+        before = node.before if isWhole else node.impurity(known)
+        gain = before - _meanImpurity(parts, node.impurity)
     if not isWhole:
-        gain *= sum(known) / sum(groups.whole)  # Rows without the value gain nothing.
+        gain *= sum(known) / sum(node.whole)  # Rows without the value gain nothing.
     if rules.isQuinlan:
-        gain -= log2(cuts) / sum(groups.whole)  # the bits it takes to name one of the cuts
-    score = gain / _splitInfo(groups, parts) if rules.criterion == "ratio" else gain
-    return _Split(score, gain, parts, cut)
+        gain -= log2(cuts) / sum(node.whole)  # the bits it takes to name one of the cuts
+    score = gain
+    if rules.criterion == "ratio":
+        score = gain / _splitInfo(node, parts)
+    elif rules.isHybrid:
+        score = _gainInBits(node, parts, gain) - (charge + _classCharge(node)) / node.rowCount
+    return _Split(axis, score, gain, parts, cut, charge)
 
 
-def _splitInfo(groups: _Groups, parts: Parts) -> float:
+def _splitInfo(node: _Node, parts: Parts) -> float:
     """Return the entropy of the branch sizes. Rows without the value count as one more."""
     sizes = list(map(sum, parts))
-    sizes.append(sum(groups.whole) - sum(sizes))
+    sizes.append(sum(node.whole) - sum(sizes))
     return _entropy(sizes) or inf
 
 
-def _quinlansShortlist(splits: dict[int, _Split], rules: _Rules) -> dict[int, _Split]:
+def _quinlansShortlist(splits: list[_Split], table: _Table) -> list[_Split]:
     """Keep the splits of at least average gain, since the ratio alone favours lopsided ones."""
-    least = _averageGain(splits, rules) - 0.001  # Quinlan's margin
-    return {axis: s for axis, s in splits.items() if s.gain >= least and s.score > _CRUMB}
+    least = _averageGain(splits, table) - 0.001  # Quinlan's margin
+    return [split for split in splits if split.gain >= least and split.score > _CRUMB]
 
 
-def _averageGain(splits: dict[int, _Split], rules: _Rules) -> float:
+def _averageGain(splits: list[_Split], table: _Table) -> float:
     """Return the mean gain, less thresholds that gain nothing and features of many values."""
+    many = 0.3 * len(table.rows) - _CRUMB
+    if all(not column.isMeasured and len(column.values) >= many for column in table.columns):
+        many = inf  # C4.5 cannot distrust every feature.
     gains = []
-    for axis, split in splits.items():
-        column = rules.columns[axis]
-        isCounted = split.gain >= _CRUMB if column.isMeasured else not column.isMany
+    for split in splits:
+        column = table.columns[split.axis]
+        isCounted = split.gain >= _CRUMB if column.isMeasured else len(column.values) < many
         if isCounted:
             gains.append(split.gain)
     return fsum(gains) / len(gains) if gains else inf
 
 
-# ---- The sweep, which cuts both measurements and lined-up categories ----
+# ---- Hybrid's worth ----
 #
-# All the rows start on the right, and a list of moves takes them to the left. Wherever the moves'
-# key changes there is a cut to try. For a threshold, the key is simply the value. This is the
-# hot loop, so a move and a cut are bare tuples.
+# Among enough candidates, some split always fits the rows by chance. So hybrid measures a split
+# in bits, and charges it for the freedom that it had:
+#
+#     worth = rows * gain - 1 for each category beyond two - 2 for each class beyond two
+#
+# It takes a bit to say which side a category is on, and log2(rows) bits to name a threshold. A
+# split that is worth less than that is noise.
 
-Move = tuple[Cell, Any, float]  # (key, class number, weight)
+_SMALL_NODE = 20  # Noise is left alone in a node with under 1 in 20 of the table's rows.
+_EVEN_FROM = 500  # In a larger node with this many rows, it is split evenly.
+
+
+def _gainInBits(node: _Node, parts: Parts, gain: float) -> float:
+    """Return a split's information gain, whatever the criterion that gave its `gain`."""
+    if node.rules.criterion == "gain":
+        return gain
+    if node.rules.regression:  # A bell curve's entropy is half the logarithm of its variance.
+        explained = gain * node.unit * node.summary.size / node.summary.error
+        return -log2(max(1 - explained, _CRUMB)) / 2
+    known = _addUp(parts)
+    return (_entropy(known) - _meanImpurity(parts, _entropy)) * sum(known) / sum(node.whole)
+
+
+def _classCharge(node: _Node) -> int:
+    return 2 * (len(node.whole) - 2)
+
+
+def _isNoise(split: _Split, node: _Node) -> bool:
+    return split.score * node.rowCount < log2(node.rowCount) - _CRUMB
+
+
+def _mayPayOffBelow(split: _Split, node: _Node) -> bool:
+    """Tell whether noise is worth a try: XOR gains nothing until a level down.
+
+    But noise among many categories fits the rows so well that pruning would keep it.
+    """
+    isLarge = _SMALL_NODE * node.rowCount >= len(node.table.rows)
+    return isLarge and split.charge <= log2(node.rowCount)
+
+
+def _isClear(split: _Split, node: _Node) -> bool:
+    """Tell a split that is so far beyond chance that error-based pruning must spare it."""
+    return split.score * node.rowCount > 1.5 * log2(len(node.table.rows))
+
+
+def _missingAgainstKnown(node: _Node, axis: int) -> Iterator[_Split]:
+    """Yield the split of the rows that lack a value from those that have one, if both exist."""
+    gaps = [move for move in node.moves(axis) if move[0] is None]
+    if min(len(gaps), node.rowCount - len(gaps)) >= max(node.rules.minLeaf, 1):
+        missing = node.count(gaps)[None]
+        known = _less(node.whole, missing)
+        if sum(known) > _TIE * sum(missing):  # or else it is lost in rounding
+            yield _scoreSplit(node, axis, node.whole, (missing, known), _MISSING)
+
+
+# ---- Thresholds ----
+
 Cut = tuple[Any, Counts, int]  # (the last key moved, the counts on the left, how many were tried)
 Keys = Collection[Cell]  # those after which minLeaf bars a cut
 _KEY = itemgetter(0)
 
 
-# Most of the time on a numeric table goes here, so Gini and entropy are not worked out afresh
-# at each cut. Both depend on a sum with one term for each class (n * n, or n * log2(n)), and
-# a move changes only its own class's term.
-def _sweep(moves: list[Move], known: Counts, barred: Keys, rules: _Rules) -> Cut:
+def _bestThreshold(node: _Node, axis: int) -> _Split | None:
+    """Return the threshold of greatest gain. The lowest wins a tie."""
+    least = 0 if node.rules.isQuinlan else node.rules.minLeaf  # C4.5's sweep goes by weight.
+    moves, known, barred = _sortedMoves(node, axis, least)
+    if not moves or moves[0][0] == moves[-1][0] or sum(known) <= 0:  # or lost in rounding
+        return None
+    cut, left, tried = _sweep(moves, known, barred, node.table)
+    if not left:
+        return None
+    return _scoreSplit(node, axis, known, (left, _less(known, left)), cut, cuts=tried)
+
+
+def _sortedMoves(node: _Node, axis: int, least: int) -> tuple[list[Move], Counts, Keys]:
+    """Return the rows that have a value, in its order, with their counts and the cuts to bar.
+
+    A cut is barred if it would leave under `least` rows on a side.
+    """
+    shortcut = _fewerMoves(node, axis, least)
+    if shortcut:
+        return shortcut
+    moves = list(node.moves(axis))
+    known: Counts = node.whole
+    if node.table.columns[axis].hasGaps:
+        known = _less(known, node.count([move for move in moves if move[0] is None])[None])
+        moves = [move for move in moves if move[0] is not None]
+    moves.sort(key=_KEY)
+    if least < 2:
+        return moves, known, ()
+    ends = moves[:least] + moves[least:][-least:]
+    return moves, known, _barred(map(_KEY, ends), [1] * len(ends), least)
+
+
+def _barred(keys: Iterable[Cell], rows: list[int], least: int) -> Keys:
+    """Return the keys after which a cut leaves under `least` of their `rows` on a side."""
+    most = sum(rows) - least
+    taken = dict(zip(keys, accumulate(rows)))
+    return {key for key, count in taken.items() if not least <= count <= most}
+
+
+def _sweep(moves: list[Move], known: Counts, barred: Keys, table: _Table) -> Cut:
+    """Take the rows from the right side to the left, move by move, and return the best cut.
+
+    Wherever the moves' key changes there is a cut to try. Most of the time on a numeric table
+    goes here, so Gini and entropy are not worked out afresh. Both depend on a sum with one term
+    for each class (n * n, or n * log2(n)), and a move changes only its own class's term.
+    """
+    rules = table.rules
     if len(known) == 2 and rules.criterion in ("gini", "variance"):
         return _sweepTwo(moves, known, barred)
     bySquares = rules.criterion == "gini"
     byLogs = rules.criterion in ("gain", "ratio")
     total = sum(known)
-    tie = _TIE * total
-    low = _quinlansLeast(known, rules) - _CRUMB if rules.isQuinlan else tie
+    low = tie = _TIE * total
+    if rules.isQuinlan:  # C4.5 wants a tenth of an average class on each side, up to 25 rows.
+        tenth = 0.1 * total / len(table.classes)
+        low = max(rules.minLeaf, min(tenth, 25)) - _CRUMB
     high = total - low
 
     left = [0.0] * len(known)
@@ -1048,9 +1022,12 @@ def _sweep(moves: list[Move], known: Counts, barred: Keys, rules: _Rules) -> Cut
     return bestKey, bestLeft, cuts
 
 
-# With two classes, and so in regression, Gini needs only one sum. If the left side holds `excess`
-# more of class 1 than its share, the gain is 2 * excess ** 2 / (left size * right size).
 def _sweepTwo(moves: list[Move], known: Counts, barred: Keys) -> Cut:
+    """Do _sweep's job for Gini with two classes, and so for regression, with only one sum.
+
+    If the left side holds `excess` more of class 1 than its share, the gain is
+    2 * excess ** 2 / (left size * right size).
+    """
     total = known[0] + known[1]
     share = known[1] / total
     tie = _TIE * total
@@ -1070,109 +1047,6 @@ def _sweepTwo(moves: list[Move], known: Counts, barred: Keys) -> Cut:
         return None, [], 1
     expected = share * bestSize
     return bestKey, [bestSize - expected - bestExcess, expected + bestExcess], 1
-
-
-# ---- Thresholds ----
-
-
-def _bestThreshold(groups: _Groups, axis: int, rules: _Rules) -> _Split | None:
-    """Return the threshold of greatest gain. The lowest wins a tie."""
-    moves, known, skipped = _sortedMoves(groups, axis, rules)
-    if not moves or moves[0][0] == moves[-1][0] or sum(known) <= 0:  # or lost in rounding
-        return None
-    isLimited = rules.minLeaf > 1 and not rules.isQuinlan
-    barred = _barredCuts(groups, axis, moves, rules.minLeaf) if isLimited else ()
-    cut, left, tried = _sweep(moves, known, barred, rules)
-    if not left:
-        return None
-    parts = left, _less(known, left)
-    return _scoreSplit(groups, known, parts, rules, cut=cut, cuts=tried + skipped)
-
-
-def _barredCuts(groups: _Groups, axis: int, moves: list[Move], least: int) -> Keys:
-    """Return the values after which a cut would leave under `least` rows on one side."""
-    if groups.crowds:
-        cells = _sortedCells(groups.cells(axis))
-    else:  # Each row is a move, so the two ends are at hand.
-        ends = moves[:least] + moves[least:][-least:]
-        cells = [value for value, _, _ in ends]
-    if len(cells) < 2 * least:
-        return set(cells)
-    tooLow = {cell for cell in cells[:least] if cell < cells[least - 1]}
-    return tooLow.union(cells[-least:])
-
-
-def _quinlansLeast(counts: Counts, rules: _Rules) -> float:
-    """C4.5 wants a tenth of an average class on each side of a threshold, up to 25 rows."""
-    tenth = 0.1 * sum(counts) / len(rules.classes)
-    return max(rules.minLeaf, min(tenth, 25))
-
-
-def _sortedMoves(groups: _Groups, axis: int, rules: _Rules) -> tuple[list[Move], Counts, int]:
-    """Return the rows that have a value as sorted moves, their counts, and any cuts skipped."""
-    column = rules.columns[axis]
-    known: Counts = groups.whole
-    moves = list(zip(groups.columns[axis], groups.ks, groups.weights))
-    inner: list[Cell] = []
-    for crowd in groups.crowds:
-        k, weight, columns = crowd
-        cells = columns[axis]
-        if crowd is groups.crowds[-1]:  # The largest crowd moves in runs, except at its ends.
-            least = _quinlansLeast(known, rules) / weight if rules.isQuinlan else rules.minLeaf
-            cells, inner = _trim(cells, least, column.hasGaps)
-        if len(column.values) < len(cells):  # Rows that are alike move together.
-            moves += [(value, k, weight * rows) for value, rows in Counter(cells).items()]
-        elif cells:
-            moves += zip(cells, repeat(k), repeat(weight))
-    unknown = [move for move in moves if move[0] is None] if column.hasGaps else None
-    if unknown:
-        known = _less(known, _countMoves(groups, unknown, rules)[None])
-        moves = [move for move in moves if move[0] is not None]
-    moves.sort(key=_KEY)
-    if not inner:
-        return moves, known, 0
-    merged = _mergeRuns(moves, inner, groups.crowds[-1])
-    runs = len(merged) - len(moves)
-    skipped = len(set(inner)) - runs if rules.isQuinlan else 0
-    return merged, known, skipped
-
-
-def _sortedCells(cells: Row, hasGaps: bool = True) -> list[Cell]:
-    return sorted([cell for cell in cells if cell is not None] if hasGaps else cells)
-
-
-def _trim(cells: Row, least: float, hasGaps: bool) -> tuple[Row, list[Cell]]:
-    """Return the missing cells with the `least` lowest and highest, and then the rest in order."""
-    ordered = _sortedCells(cells, hasGaps)
-    low = ceil(min(least, len(ordered)))
-    high = max(low, len(ordered) - low)
-    gaps = [None] * (len(cells) - len(ordered))
-    return gaps + ordered[:low] + ordered[high:], ordered[low:high]
-
-
-def _mergeRuns(moves: list[Move], cells: list[Cell], crowd: _Crowd) -> list[Move]:
-    """Merge the sorted cells of one crowd into the moves, with one move for each run of them.
-
-    The best cut is never inside a run (Fayyad and Irani), except where minLeaf just allows one.
-    """
-    k, weight, _ = crowd
-    merged = []
-    start = 0
-    end = len(cells)
-    for move in moves:
-        value = move[0]
-        if start < end and cells[start] <= value:
-            below = bisect_left(cells, value, start)
-            if below > start:
-                merged.append((cells[below - 1], k, weight * (below - start)))
-            start = below
-            if below < end and cells[below] == value:
-                start = bisect_right(cells, value, below)
-                merged.append((value, k, weight * (start - below)))
-        merged.append(move)
-    if start < end:
-        merged.append((cells[-1], k, weight * (end - start)))
-    return merged
 
 
 _DECIMALS = Context(prec=40)  # In binary, halfway from 0.198 to 0.211 is 0.20450000000000002.
@@ -1204,42 +1078,38 @@ def _threshold(low: Cell, high: Cell, column: _Column, rules: _Rules) -> Cell:
 
 # ---- CART's subsets ----
 
-_MAX_EXHAUSTIVE = 12  # Up to this many categories, even a search of all 2,047 subsets is quick.
 Subsets = Iterator[tuple[list[int], Counts]]  # (the numbers of some categories, their counts)
 
 
 def _bestSubset(
-    groups: _Groups, axis: int, parts: Mapping[Cell, Counts], known: Counts, rules: _Rules
+    node: _Node, axis: int, parts: Mapping[Cell, Counts], known: Counts
 ) -> _Split | None:
-    """Return the best division of a feature's values into two subsets.
-
-    With two classes or a measurement it is a prefix of the values in order of share (Breiman),
-    unless minLeaf rules that one out.
-    """
-    values = rules.columns[axis].inOrder(parts)
-    counts = [parts[value] for value in values]
-    rows = _rowsOf(groups, axis, values) if rules.minLeaf > 1 else []
+    """Return the best division of a feature's values into two subsets."""
+    rules = node.rules
+    parts = {value: parts[value] for value in node.table.columns[axis].inOrder(parts)}
+    rows = node.rowsOf(axis, parts) if rules.minLeaf > 1 else []
     if rows and min(rows) >= rules.minLeaf:
         rows = []  # They matter only if minLeaf may bind.
-    bundles = [[value] for value in values]
-    if len(known) > 2 and len(values) > 4 and not rows:
-        bundles, counts = _bundleAlike(values, counts) or (bundles, counts)
-    isOrdered = len(bundles) > _MAX_EXHAUSTIVE or (len(known) == 2 and not rows)
+    bundles = [[value] for value in parts]
+    counts = list(parts.values())
+    if len(known) > 2 and len(parts) > 4 and not rows:
+        bundles, counts = _bundleAlike(parts) or (bundles, counts)
+    most = 5 if rules.isHybrid else 12  # CART is held to its reference, at up to 2,047 subsets.
+    isOrdered = len(bundles) > most or (len(known) == 2 and not rows)
     search = _prefixes if isOrdered else _searchSubsets
-    best = None
-    for subset, left in search(counts, known, rows, rules):
+    splits = []
+    for subset, left in search(counts, known, rows, node.table):
         members = {value for number in subset for value in bundles[number]}
-        split = _scoreSplit(groups, known, (left, _less(known, left)), rules, cut=members)
-        if best is None or split.score > best.score + _TIE:
-            best = split
-    return best
+        sides = left, _less(known, left)
+        splits.append(_scoreSplit(node, axis, known, sides, members, charge=len(parts) - 2))
+    return _winner(splits, node)
 
 
-def _bundleAlike(values: list[Cell], counts: list[Counts]) -> tuple[Rows, list[Counts]] | None:
+def _bundleAlike(parts: Mapping[Cell, Counts]) -> tuple[Rows, list[Counts]] | None:
     """Bundle the values that have the same mix of classes: the best subset never parts them."""
     bundles = defaultdict(list)
     totals: dict[Counts, Counts] = {}
-    for value, part in zip(values, counts):
+    for value, part in parts.items():
         size = sum(part)
         mix = tuple([n / size for n in part])
         bundles[mix].append(value)
@@ -1272,12 +1142,13 @@ def _side(criterion: str, known: Counts, members: int, counts: Counts) -> _Side:
     return _Side(members, counts, merit)
 
 
-def _searchSubsets(parts: list[Counts], known: Counts, rows: list[int], rules: _Rules) -> Subsets:
+def _searchSubsets(parts: list[Counts], known: Counts, rows: list[int], table: _Table) -> Subsets:
     """Yield the best subset, by branch and bound.
 
     It first tries each category against the rest. Then it places them left or right one by one,
     best first, and gives up a start that would lose even with the merit that the others have alone.
     """
+    rules = table.rules
     side = partial(_side, rules.criterion, known)
     tie = _TIE * sum(known)
     every = 2 ** len(parts) - 1
@@ -1319,17 +1190,13 @@ def _isEnough(side: _Side, tie: float, rows: list[int], rules: _Rules) -> bool:
     return sum(side.counts) > tie
 
 
-def _prefixes(parts: list[Counts], known: Counts, rows: list[int], rules: _Rules) -> Subsets:
+def _prefixes(parts: list[Counts], known: Counts, rows: list[int], table: _Table) -> Subsets:
     """Yield the best prefix of each of a few orders of the categories."""
     for positions in _positions(parts, known):
         order = sorted(range(len(parts)), key=positions.__getitem__)
-        barred = set()
-        if rows:
-            most = sum(rows) - rules.minLeaf
-            taken = accumulate(rows[number] for number in order)
-            barred = {number for number, n in zip(order, taken) if not rules.minLeaf <= n <= most}
-        moves = [(number, k, n) for number in order for k, n in enumerate(parts[number]) if n]
-        last, left, _ = _sweep(moves, known, barred, rules)
+        moves = _movesOf({number: parts[number] for number in order})
+        barred = _barred(order, [rows[n] for n in order], table.rules.minLeaf) if rows else ()
+        last, left, _ = _sweep(moves, known, barred, table)
         if left:
             yield order[: order.index(last) + 1], left
 
@@ -1365,57 +1232,81 @@ def _positions(parts: list[Counts], known: Counts) -> Iterator[list[float]]:
 SubSets = Iterable[tuple[Test, Rows]]
 
 
-def _testsFor(dataSet: DataSet, axis: int, cut: Any, rules: _Rules) -> list[Test]:
+def _testsFor(cells: Iterable[Cell], cut: Any, column: _Column, rules: _Rules) -> list[Test]:
     """Return the keys of a feature's branches: its values, or the two sides of a cut."""
-    column = rules.columns[axis]
-    cells = [row[axis] for row in dataSet]
-    if column.isMeasured or rules.isBinary:
-        return _twoTests(cells, cut, column, rules)
-    return column.inOrder(cells)
-
-
-def _twoTests(cells: Iterable[Cell], cut: Any, column: _Column, rules: _Rules) -> list[Test]:
+    if cut is _MISSING:
+        return [_MISSING, _KNOWN]
     if column.isMeasured:
         above = min([cell for cell in cells if cell is not None and cell > cut])
         threshold = _threshold(cut, above, column, rules)
         return [("<=", threshold), (">", threshold)]
     values = column.inOrder(cells)
+    if not rules.isBinary:
+        return values
     cut = cut or values[:1]  # Two values need no search, and so have no cut.
     inside = "in", tuple([value for value in values if value in cut])
     outside = "in", tuple([value for value in values if value not in cut])
     return [inside, outside] if values[0] in cut else [outside, inside]
 
 
-def _divide(
-    dataSet: Rows, axis: int, tests: list[Test], branches: Branches, rules: _Rules
-) -> SubSets:
-    """Return each test with its rows, and with a place for those that lack the value."""
-    if type(tests[0]) is tuple:
-        subSets = {test: _rowsPassing(dataSet, axis, test) for test in tests}
+def _partition(dataSet: Rows, axis: int, tests: Iterable[Test]) -> tuple[dict[Test, Rows], Rows]:
+    """Return the rows that pass each test, and those that pass none, in one pass."""
+    subSets: dict[Test, Rows] = {test: [] for test in tests}
+    others: Rows = []
+    first = next(iter(subSets))
+    if _signOf(first) == "<=":
+        bound = _asTime(first[1]) or first[1]
+        low, high = subSets.values()
+        for row in dataSet:
+            if row[axis] is None:
+                others.append(row)
+            elif _SIGNS["<="](row[axis], bound):
+                low.append(row)
+            else:
+                high.append(row)
     else:
-        piles = _pilesBy(dataSet, axis)  # in one pass, however many values there are
-        subSets = {value: piles[value] for value in tests}
-    unknown = [row for row in dataSet if row[axis] is None] if rules.columns[axis].hasGaps else []
+        rest = subSets.get(_KNOWN, others)
+        byValue = {
+            value: subSets[test] for test in subSets if test != _KNOWN for value in _members(test)
+        }
+        for row in dataSet:
+            byValue.get(row[axis], rest).append(row)
+    return subSets, others
+
+
+def _divide(
+    dataSet: Rows, axis: int, tests: list[Test], branches: Branches, table: _Table
+) -> SubSets:
+    """Return each test with its rows, and with a place for those that lack the value (缺失值).
+
+    ID3 and C4.5 share such a row out. In CART it goes whole, where the first surrogate that can
+    place it sends it, or else down the larger branch.
+    """
+    subSets, unknown = _partition(dataSet, axis, tests)
     if not unknown:
         return subSets.items()
-    if not rules.isBinary:
-        return _shareOut(unknown, subSets, rules.minPiece)
-
-    unplaced = []
-    for row in unknown:  # In CART such a row goes whole, where a surrogate sends it.
-        standIn = _findStandIn(branches, rules.labels, row)
-        if standIn:
-            subSets[tests[standIn.branch]].append(row)
-        else:
-            unplaced.append(row)
+    if not table.rules.isBinary:
+        return _shareOut(unknown, subSets, table.rules.minPiece)
+    for feature, routes, _ in _surrogates(branches):
+        placed, unknown = _partition(unknown, table.labels.index(feature), routes)
+        for route, rows in placed.items():
+            subSets[tests[routes[route]]] += rows
     largest = max(subSets.values(), key=_weightOf)
-    largest += unplaced
+    largest += unknown
     return subSets.items()
 
 
-def _rowsPassing(dataSet: Rows, axis: int, test: Test) -> Rows:
-    passes, bound = _comparison(test)
-    return [row for row in dataSet if row[axis] is not None and passes(row[axis], bound)]
+def _resend(tree: Tree, dataSet: Rows, table: _Table) -> Iterator[tuple[Test, Tree, Rows]]:
+    """Send rows down a split that stands. A value new to it gets a leaf, yet to be named."""
+    feature, branches = _top(tree)
+    axis = table.labels.index(feature)
+    column = table.columns[axis]
+    tests = list(branches)
+    if not (table.rules.isBinary or column.isMeasured):
+        tests = column.inOrder([row[axis] for row in dataSet])
+    for test, rows in _divide(dataSet, axis, tests, branches, table):
+        if rows:
+            yield test, branches.get(test, ""), rows
 
 
 def _weightOf(dataSet: DataSet) -> float:
@@ -1453,89 +1344,176 @@ def _shareOut(unknown: Rows, subSets: dict[Test, Rows], least: float) -> SubSets
 # ---- CART's surrogates ----
 
 Surrogates = list[tuple[Hashable, dict[Test, int], float]]  # (feature, test -> branch, agreement)
-
-
-class _Mimic(NamedTuple):
-    """One feature's best imitation of a split."""
-
-    agreed: float  # the weight that it sends the same way
-    cut: Any
-    ways: tuple[int, int] = (0, 1)  # the branch for each side of the cut
+Mimic = tuple[float, Any, tuple[int, int]]  # (the weight that agrees, the cut, each side's branch)
 
 
 def _surrogatesFor(
-    dataSet: Rows, axis: int, tests: list[Test], rules: _Rules
+    dataSet: Rows, axis: int, tests: list[Test], table: _Table
 ) -> Callable[[], Surrogates] | Surrogates | None:
     """Put off the search for surrogates: most splits are pruned before any row needs them."""
-    if rules.surrogates:
-        return partial(_findSurrogates, list(dataSet), axis, tests, rules)
-    return [] if rules.isBinary else None
+    if table.rules.surrogates and _MISSING not in tests:
+        return partial(_findSurrogates, list(dataSet), axis, tests, table)
+    return [] if table.rules.isBinary else None
 
 
-def _findSurrogates(dataSet: Rows, best: int, tests: list[Test], rules: _Rules) -> Surrogates:
+def _findSurrogates(dataSet: Rows, best: int, tests: list[Test], table: _Table) -> Surrogates:
     """Return CART's stand-ins for a split: the other features that best tell a row's side."""
-    sided = []
-    for side, test in enumerate(tests):
-        for row in map(list.copy, _rowsPassing(dataSet, best, test)):
+    subSets, _ = _partition(dataSet, best, tests)
+    sided = []  # the rows, with their side as their class
+    for side, rows in enumerate(subSets.values()):
+        for row in map(list.copy, rows):
             row[-1] = Share(side, row[-1].weight) if type(row[-1]) is Share else side
             sided.append(row)
-    # A stand-in needs 2 rows on each side, so _sortedMoves must not merge the outermost ones.
-    rules = rules._replace(regression=False, classes={0: 0, 1: 1}, minLeaf=2)
-    groups = _Groups(sided, rules)
+    rules = table.rules._replace(regression=False)
+    table = table._replace(rules=rules, classes={0: 0, 1: 1})
+    node = _Node(sided, table)
+    node.lineUp()
 
-    useful = {}
-    for axis, column in enumerate(rules.columns):
+    useful = []
+    for axis, column in enumerate(table.columns):
         if axis != best:
             search = _mimicByThreshold if column.isMeasured else _mimicBySubset
-            mimic = search(groups, axis, rules)
-            if mimic.agreed > max(groups.whole) + _CRUMB:  # It beats following the larger branch.
-                useful[axis] = mimic
-    bestFirst = sorted(useful.items(), key=lambda pair: -pair[1].agreed)
+            agreed, cut, ways = search(node, axis)
+            if agreed > max(node.whole) + _CRUMB:  # It beats following the larger branch.
+                useful.append((agreed, axis, cut, ways))
+    useful.sort(key=_KEY, reverse=True)
 
     surrogates = []
-    for axis, mimic in bestFirst[: rules.surrogates]:
-        if rules.columns[axis].isMeasured:  # Rows with no side still decide the midpoint.
-            routes = _testsFor(dataSet, axis, mimic.cut, rules)
+    for agreed, axis, cut, ways in useful[: rules.surrogates]:
+        column = table.columns[axis]
+        if column.isMeasured:  # Rows with no side still decide the midpoint.
+            routes = _testsFor([row[axis] for row in dataSet], cut, column, rules)
         else:
-            routes = [("in", tuple(side)) for side in mimic.cut]
-        agreement = mimic.agreed / fsum(groups.whole)
-        surrogates.append((rules.labels[axis], dict(zip(routes, mimic.ways)), agreement))
+            routes = [("in", tuple(side)) for side in cut]
+        surrogates.append((table.labels[axis], dict(zip(routes, ways)), agreed / node.summary.size))
     return surrogates
 
 
-def _mimicBySubset(groups: _Groups, axis: int, rules: _Rules) -> _Mimic:
+def _mimicBySubset(node: _Node, axis: int) -> Mimic:
     """Send each category the way that most of its rows went, or else most of all the rows."""
-    parts = _countParts(groups, axis, rules)
+    parts = node.countValues(axis)
     parts.pop(None, None)
     isLeftLarger = fsum([left - right for left, right in parts.values()]) > 0
     lefts, rights = [], []
-    for value in rules.columns[axis].inOrder(parts):
+    for value in node.table.columns[axis].inOrder(parts):
         left, right = parts[value]
         if left > right or (left == right and isLeftLarger):
             lefts.append(value)
         else:
             rights.append(value)
-    return _Mimic(fsum(map(max, parts.values())), (lefts, rights))
+    return fsum(map(max, parts.values())), (lefts, rights), (0, 1)
 
 
-def _mimicByThreshold(groups: _Groups, axis: int, rules: _Rules) -> _Mimic:
+def _mimicByThreshold(node: _Node, axis: int) -> Mimic:
     """Find the cut that agrees most, either way round, with at least 2 rows on each side."""
-    moves, (lefts, rights), _ = _sortedMoves(groups, axis, rules)
+    moves, (lefts, rights), barred = _sortedMoves(node, axis, 2)
     total = lefts + rights
     agreed = rights  # With the cut below every value, all the rows go right.
-    most = max(groups.whole) + _CRUMB
+    most = max(node.whole) + _CRUMB
     bestCut, bestAgreed, ways, last = None, 0.0, (0, 1), None
     for value, side, weight in moves:
-        if (agreed > most or total - agreed > most) and value != last and last is not None:
-            ends = {last, value} & {moves[0][0], moves[-1][0]}
-            if not ends or min(map(groups.cells(axis).count, ends)) > 1:
-                ways = (0, 1) if agreed > most else (1, 0)
-                bestCut = last
-                bestAgreed = max(agreed, total - agreed)
-                most = bestAgreed + _CRUMB
+        isBetter = agreed > most or total - agreed > most
+        if isBetter and last not in (value, None) and last not in barred:
+            ways = (0, 1) if agreed > most else (1, 0)
+            bestCut = last
+            bestAgreed = max(agreed, total - agreed)
+            most = bestAgreed + _CRUMB
         agreed += -weight if side else weight
         last = value
-    return _Mimic(bestAgreed, bestCut, ways)
+    return bestAgreed, bestCut, ways
+
+
+# ---- Shortcuts for large nodes ----
+#
+# These change no tree, so a reader can pass by. Rows of one class and weight stand together in a
+# node's columns, and the node's `spans` say where, with the largest last.
+
+_PILE = 24  # From about this many such rows, handling them together is worth its start-up.
+
+
+def _countInBulk(node: _Node, axis: int) -> dict[Cell, list[float]]:
+    """Return node.count(node.moves(axis)), with the counting done in C."""
+    column = node.table.columns[axis]
+    parts = node.count([])
+    for k, weight, span in node.spans:
+        cells = node.columns[axis][span]
+        if len(column.values) == 2 and not column.hasGaps:  # Counting one counts the other.
+            first, second = column.values
+            rows = cells.count(first)
+            tally = {first: rows, second: len(cells) - rows}
+        else:
+            tally = Counter(cells)
+        for value, rows in tally.items():
+            if rows:
+                parts[value][k] += weight * rows
+    return parts
+
+
+def _fewerMoves(node: _Node, axis: int, least: int) -> tuple[list[Move], Counts, Keys] | None:
+    """Do _sortedMoves' job with several rows in a move, or return None if that saves little."""
+    column = node.table.columns[axis]
+    if 3 * len(column.values) < node.rowCount:  # Few values are counted, and only they are sorted.
+        parts = node.countValues(axis)
+        unknown = parts.pop(None, None)
+        parts = {value: parts[value] for value in sorted(parts)}
+        known = _less(node.whole, unknown) if unknown else node.whole
+        barred = _barred(parts, node.rowsOf(axis, parts), least) if least > 1 else ()
+        return _movesOf(parts), known, barred
+    if node.rules.regression or node.rules.isQuinlan or least > 1 or column.hasGaps:
+        return None
+    k, weight, span = node.spans[-1]
+    if span.stop - span.start < max(_PILE, 0.7 * node.rowCount):
+        return None
+
+    # With no limit on sizes, the best cut is never inside a run of one class (Fayyad and Irani).
+    # So the largest class moves in runs, which end at the values of the others.
+    moves = list(islice(node.moves(axis), span.start))
+    cells = sorted(node.columns[axis][span])
+    ends = {find(cells, move[0]) for move in moves for find in (bisect_left, bisect_right)}
+    start = 0
+    for end in sorted({*ends, len(cells)} - {0}):
+        moves.append((cells[end - 1], k, weight * (end - start)))
+        start = end
+    return sorted(moves, key=_KEY), node.whole, ()
+
+
+def _movesOf(parts: Mapping[Cell, Counts]) -> list[Move]:
+    return [(key, k, n) for key, part in parts.items() for k, n in enumerate(part) if n]
+
+
+# ---- Counts for the chapter's dict ----
+
+
+def _withCounts(tree: Tree, table: _Table) -> Tree:
+    """Return the chapter's tree with counts, branches in the table's order, and maxDepth."""
+    counted, _ = _recount(tree, table.rows, 0, table)
+    return counted
+
+
+def _recount(tree: Tree, dataSet: Rows, depth: int, table: _Table) -> tuple[Tree, _Summary]:
+    table.onNode()
+    summary = _summarise(dataSet, table)
+    feature, grown = _top(tree)
+    if not grown:
+        if tree != summary.answer:  # An edited chapter may name its leaves in another way.
+            summary = summary._replace(answer=tree, error=summary.size - summary.weightOf(tree))
+        return tree, summary
+    if depth >= table.rules.maxDepth:
+        return summary.answer, summary
+
+    branches = Branches(summary)
+    if feature in table.labels:
+        axis = table.labels.index(feature)
+        piles = _pilesBy(dataSet, axis)
+        for value in table.columns[axis].inOrder(piles.keys() & grown.keys()):
+            counted = _recount(grown[value], piles[value], depth + 1, table)
+            branches[value], branches.summaries[value] = counted
+    if not branches:
+        raise DTreeError(
+            f"growTree split on {_brief(feature)}, but no row has {_brief([*grown])} there; "
+            "it should make a leaf when the chooser gives None or -1"
+        )
+    return {feature: branches}, summary
 
 
 # ======================================================================================
@@ -1547,6 +1525,46 @@ def _mimicByThreshold(groups: _Groups, axis: int, rules: _Rules) -> _Mimic:
 #
 # A grown tree's inner dicts are Branches, which carry the counts, and the root's also carries the
 # table's _Schema. A dict typed or edited by hand has neither, and must work all the same.
+
+
+class _Summary(NamedTuple):
+    """What a tree remembers of the training rows that reached one node."""
+
+    answer: Cell  # the majority or the mean
+    size: float
+    error: float  # the weight outside the majority, or the sum of squared errors
+    counts: dict[Cell, float]  # empty in regression
+    isWeighted: bool = False  # The user gave weights, so these figures do not count rows.
+    rare: Cell = None  # the class whose share a mixed leaf shows, in place of its errors
+    grownSize: float = 0.0  # its size in growing, if classes were weighed only afterwards
+
+    def weightOf(self, label: Cell) -> float:
+        return self.counts.get(label, 0.0)
+
+    def probability(self, label: Cell) -> float:
+        return self.weightOf(label) / self.size
+
+
+def _vote(counts: dict[Cell, float], isWeighted: bool = False, rare: Cell = None) -> _Summary:
+    answer = _heaviest(counts)
+    size = fsum(counts.values())
+    return _Summary(answer, size, size - counts[answer], counts, isWeighted, rare)
+
+
+def _heaviest(weights: Mapping[Cell, float]) -> Cell:
+    """Return the key of greatest weight, and the first of those that tie."""
+    most = max(weights.values()) * (1 - _TIE)
+    for key, weight in weights.items():
+        if weight >= most:
+            return key
+
+
+def _places(items: Iterable[_T]) -> dict[_T, int]:
+    return {item: place for place, item in enumerate(items)}
+
+
+_MISSING = ("is", None)
+_KNOWN = ("is not", None)
 
 
 class _Conventions(NamedTuple):
@@ -1587,6 +1605,7 @@ class Branches(dict[Test, Tree]):
         self.surrogates = surrogates  # None where a row that lacks the value is shared out
         self.shown: float | None = None  # a short threshold that selects the same rows
         self.schema: _Schema | None = None
+        self.isClear = False  # Hybrid's pruning must spare it. This is not stored.
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = _dumpSplit(self), _dumpSchema(self.schema)
@@ -1674,6 +1693,11 @@ def _leaves(tree: Tree) -> Iterator[Cell]:
         yield from (subtree for subtree in branches.values() if not isinstance(subtree, dict))
 
 
+def _leafSummaries(tree: Tree) -> Iterator[_Summary]:
+    for _, branches in _forks(tree):
+        yield from (leaf for test, leaf in branches.summaries.items() if _isLeaf(branches[test]))
+
+
 # The chapter has these two as well, but the book's listings of them fail on a lone leaf.
 def _countLeaves(tree: Tree) -> int:
     return sum(1 for _ in _leaves(tree))
@@ -1714,6 +1738,8 @@ def _isTest(test: Test) -> bool:
     sign, bound = test
     if sign == "in":
         return type(bound) is tuple
+    if bound is None:
+        return test in (_MISSING, _KNOWN)
     return sign in ("<=", ">") and (isinstance(bound, (int, float)) or _asTime(bound) is not None)
 
 
@@ -1739,7 +1765,8 @@ def _testsByFeature(tree: Tree) -> dict[Hashable, list[Test]]:
 
 
 def _kindOfTests(tests: Collection[Test]) -> str:
-    kind = _kindOf(chain.from_iterable(map(_members, tests)))
+    members = set(chain.from_iterable(map(_members, tests))) - {None}
+    kind = _kindOf(members) if members else "mixed"
     if any(_signOf(test) in ("<=", ">") for test in tests):
         return "date" if kind == "text" else "numeric"
     return kind
@@ -1776,6 +1803,8 @@ _SIGNS: dict[str, Callable[[Cell, Any], bool]] = {  # what passes a test, in tra
     "<=": le,
     ">": gt,
     "in": lambda value, members: value in members,
+    "is": is_,
+    "is not": operator.is_not,
 }
 Ways = list[tuple[Test, float]]  # branches, each with how much of a row takes it
 
@@ -1819,6 +1848,8 @@ def _ways(tree: Tree, query: _Query) -> Ways:
 
 def _waysWithout(branches: Branches, query: _Query) -> Ways:
     """Return where a row goes that lacks the value."""
+    if _MISSING in branches:
+        return [(_MISSING, 1.0)]
     summaries = _summaries(branches)
     if not summaries:
         leaves = list(map(_countLeaves, branches.values()))
@@ -1829,16 +1860,8 @@ def _waysWithout(branches: Branches, query: _Query) -> Ways:
     standIn = _findStandIn(branches, query.labels, query.row)
     if standIn:
         return [(list(summaries)[standIn.branch], 1.0)]
-    largest = max(summaries, key=lambda test: summaries[test].size)
+    largest = max(summaries, key=lambda test: summaries[test].grownSize or summaries[test].size)
     return [(largest, 1.0)]
-
-
-def _comparison(test: Test) -> tuple[Callable[[Cell, Any], bool], Any]:
-    """Return a test's sign and bound, made ready for many rows."""
-    sign, bound = test
-    if type(bound) is str:
-        return lambda value, time: _SIGNS[sign](_asTime(value), time), _asTime(bound)
-    return _SIGNS[sign], set(bound) if sign == "in" else bound
 
 
 def _findBranch(tests: Collection[Test], value: Cell) -> Test:
@@ -1848,7 +1871,7 @@ def _findBranch(tests: Collection[Test], value: Cell) -> Test:
 
 def _passedTest(tests: Collection[Test], value: Cell) -> Test:
     """Return the threshold or subset that a value passes, or None."""
-    if type(value) not in _PLAIN:
+    if type(value) not in _PLAIN or value != value:
         value = _plain(value)
         if value is None:
             return None
@@ -1989,7 +2012,7 @@ def _voteAtTop(tree: Tree) -> _Summary:
 
 def _voteOfLeaves(tree: Tree) -> _Summary:
     """With no training counts, each leaf votes once."""
-    return _vote(_countClasses(_leaves(tree)))
+    return _vote(dict(Counter(_leaves(tree))))
 
 
 def _outcome(tree: Tree, steps: list[_Step]) -> _Summary:
@@ -2004,7 +2027,7 @@ def _mix(tree: Tree, ends: Ends) -> _Summary:
         return end
     root = getattr(_branchesOf(tree), "total", None)
     votes = dict.fromkeys(root.counts if root else (), 0.0)  # The table's order settles a tie.
-    for share, (answer, size, _, counts, _) in ends:
+    for share, (answer, size, _, counts, *_) in ends:
         for label, count in (counts or {answer: size}).items():
             votes[label] = votes.get(label, 0.0) + share * count / size
     return _Summary(_heaviest(votes), 1.0, 0.0, votes)
@@ -2115,6 +2138,9 @@ class _Junction:
         if type(bound) in _NUMBERS and tests == [("<=", bound), (">", bound)]:
             self.threshold = bound
             self.low, self.high = self.below.values()
+        elif _KNOWN in tests and len(tests) == 2 and _MISSING in tests:
+            self.threshold = inf  # Every number is known.
+            self.low = self.below[_KNOWN]
         elif set(map(_signOf, tests)) in ({"="}, {"in"}):
             for test in reversed(tests):  # The first subset to hold a value wins it.
                 self.byValue.update(dict.fromkeys(_members(test), self.below[test]))
@@ -2199,10 +2225,9 @@ class _Index:
 #
 # A public function makes its arguments plain here, once, and the code behind it trusts them.
 # _NamedRows turns lists, arrays and frames into lists, and matches their columns to the labels.
-# _checkTable then settles everything that growing needs, as a _TrainingTable.
+# _checkTable then settles everything that growing needs, as a _Table.
 
 _UNNAMED = "class"  # what the last column is called when nothing names it
-Options = dict[str, Any]
 
 
 class _FileRecord(NamedTuple):
@@ -2224,20 +2249,8 @@ class _Labels(list[Any]):
     record: _FileRecord
 
 
-class _TrainingTable(NamedTuple):
-    """createTree's arguments, made plain."""
-
-    rows: Rows  # those that have a class and some weight
-    weightedRows: Rows  # the same, with any weights in the class cells
-    labels: list[Hashable]
-    options: Options
-    rules: _Rules
-    schema: _Schema
-    validation: Rows | None
-
-
 @_collectorPaused()
-def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _TrainingTable:
+def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> tuple[_Table, _Schema]:
     options = _checkOptions(asked, _TREE_OPTIONS)
     record: _FileRecord | None = getattr(labels, "record", None)
     given = _NamedRows(dataSet)
@@ -2253,64 +2266,95 @@ def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Tra
         record = record._replace(target=target, layout=[*names, target])
 
     rows, options = _rowsThatCount(rows, options)
-    table = _tabulate(rows, names, options, record)
-    if given.isFrame:
-        _refuseMisreadText(table)
-        _refuseMisreadClass(table)
-    return table
-
-
-def _tabulate(
-    rows: Rows, labels: list[Hashable], options: Options, record: _FileRecord
-) -> _TrainingTable:
-    """Settle the rules, the weights and the schema for rows that all have a class."""
     rules = _settle(options, [row[-1] for row in rows])
-    rows, rules = _withFacts(rows, labels, rules, options)
-    weighted, factors = _weigh(rows, options)
-    summary = unweighted = _summarise(rows, rules)
-    if weighted is not rows:
-        rules = rules._replace(isWeighted=True)
-        summary = _summarise(weighted, rules)
-    rules = rules._replace(
-        alpha=options.get("alpha", _usualAlpha(rules, summary, options)),
-        isForTheChapter=_isForTheChapter(rules),
-    )
+    table = _tabulate(rows, names, rules, options)
+    summary = _withVotes(_summarise(table.weightedRows, table), table.votes)
     schema = _Schema(
-        columns=labels,
-        kinds=[column.kind for column in rules.columns],
+        columns=names,
+        kinds=[column.kind for column in table.columns],
         target=record.target,
-        classes=list(rules.classes),
+        classes=list(table.classes),
         regression=rules.regression,
         summary=summary,
         layout=record.layout,
         reading=record.conventions,
         criterion=rules.criterion,
-        guess=unweighted.answer,
-        hasGaps=any(column.hasGaps for column in rules.columns),
+        guess=_summarise(table.rows, table).answer,
+        hasGaps=any(column.hasGaps for column in table.columns),
     )
-    validation = options.get("validation")
-    if validation is not None:
+    if "validation" in options:
         with _errorsFrom("validation"):
-            validation = _checkValidation(validation, schema, factors)
-    return _TrainingTable(rows, weighted, labels, options, rules, schema, validation)
+            held = _checkValidation(options["validation"], schema, _classFactors(rows, options))
+        table = table._replace(validation=held)
+    if given.isFrame:
+        _refuseMisreadText(table)
+        _refuseMisreadClass(table, schema)
+    return table, schema
+
+
+def _tabulate(rows: Rows, labels: list[Hashable], rules: _Rules, options: Options) -> _Table:
+    """Return the table of some rows that all have a class, with plain cells."""
+    asked = _askedKinds(labels, options)
+    *features, classList = zip(*rows)
+    columns, plainFeatures = [], []
+    for cells, name in zip(features, labels):
+        plain, column = _checkColumn(cells, name, asked.get(name), rules)
+        plainFeatures.append(plain)
+        columns.append(column)
+    if not all(map(is_, features, plainFeatures)):
+        rows = list(map(list, zip(*plainFeatures, classList)))
+    table = _withTheseRows(_Table(rules, labels, columns, {}, [], []), rows, options)
+    return table._replace(isForTheChapter=_isForTheChapter(table))
+
+
+def _withTheseRows(table: _Table, rows: Rows, options: Options) -> _Table:
+    """Return a table with these plain rows, and with the classes, weights and limits they set."""
+    classCounts = Counter([] if table.rules.regression else [row[-1] for row in rows])
+    table = table._replace(rows=rows, classes=_places(classCounts), options=options)
+    if table.rules.isHybrid and len(classCounts) == 2:
+        _, (rare, _) = classCounts.most_common()
+        table = table._replace(rare=rare)
+    table = _withWeights(table)
+    return table._replace(rules=_withLimits(table))
+
+
+def _withLimits(table: _Table) -> _Rules:
+    """Return the rules, with the defaults that depend on the table."""
+    rules = table.rules
+    rowCount = len(table.rows)
+    hasGaps = any(column.hasGaps for column in table.columns)
+    if hasGaps and rules.isBinary:
+        rules = rules._replace(surrogates=table.options.get("surrogates", 5))
+    elif hasGaps and not rules.isQuinlan:
+        # ID3 has no minLeaf to stop it chasing crumbs. These limits spare a textbook's table.
+        rules = rules._replace(
+            minError=min(1, rowCount / 100), minPiece=min(0.1, rowCount / 20_000)
+        )
+    if rules.isHybrid and rules.regression:
+        rules = rules._replace(minError=0.001 * _summarise(table.weightedRows, table).error)
+    if rules.prune == "entropy":
+        usual = log2(rowCount) if rules.regression else 0.75 * log2(rowCount)
+        rules = rules._replace(alpha=table.options.get("alpha", usual))
+    return rules
 
 
 _CHAPTER_CELLS = 200_000  # Beyond this, plain code is too slow.
 _CHAPTER_READS = 2_000_000  # It reads all of a node's rows for each value of the chosen feature.
 
 
-def _isForTheChapter(rules: _Rules) -> bool:
+def _isForTheChapter(table: _Table) -> bool:
     """Tell whether section 1 grows this tree. Its opening lines give the rule in words."""
-    if (rules.algorithm, rules.criterion) != ("ID3", "gain") or rules.isWeighted:
+    rules = table.rules
+    if (rules.algorithm, rules.criterion) != ("ID3", "gain") or table.isWeighted:
         return False
     if rules.minSplit > 2 or rules.minLeaf > 1 or rules.minGain:
         return False
-    if rules.rowCount * (len(rules.columns) + 1) > _CHAPTER_CELLS:
+    if len(table.rows) * (len(table.columns) + 1) > _CHAPTER_CELLS:
         return False
-    for column in rules.columns:
+    for column in table.columns:
         if column.isMeasured or column.hasGaps:
             return False
-        if rules.rowCount * len(column.values) > _CHAPTER_READS:
+        if len(table.rows) * len(column.values) > _CHAPTER_READS:
             return False
         if not all(map(_isBookValue, column.values)):
             return False
@@ -2345,40 +2389,6 @@ def _spelling(value: Cell) -> str:
 
 
 # ---- The kind of each column ----
-
-
-def _withFacts(rows: Rows, labels: Labels, rules: _Rules, options: Options) -> tuple[Rows, _Rules]:
-    """Return the rows with plain cells, and the rules with the table's classes and columns."""
-    asked = _askedKinds(labels, options)
-    *features, classList = zip(*rows)
-    columns, plainFeatures = [], []
-    for cells, name in zip(features, labels):
-        plain, column = _checkColumn(cells, name, asked.get(name), rules)
-        plainFeatures.append(plain)
-        columns.append(column)
-    if not all(map(is_, features, plainFeatures)):
-        rows = list(map(list, zip(*plainFeatures, classList)))
-
-    many = [not c.isMeasured and len(c.values) >= 0.3 * len(rows) - _CRUMB for c in columns]
-    if not all(many):  # C4.5 cannot distrust every feature.
-        columns = [column._replace(isMany=isMany) for column, isMany in zip(columns, many)]
-    classes = {} if rules.regression else _places(dict.fromkeys(classList))
-    rules = rules._replace(
-        rowCount=len(rows), labels=labels, columns=tuple(columns), classes=classes
-    )
-    hasGaps = any(column.hasGaps for column in columns)
-    return rows, _withRulesForGaps(rules, options) if hasGaps else rules
-
-
-def _withRulesForGaps(rules: _Rules, options: Options) -> _Rules:
-    if rules.isBinary:
-        return rules._replace(surrogates=options.get("surrogates", 5))
-    if rules.isQuinlan:
-        return rules
-    # ID3 has no minLeaf to stop it chasing crumbs. These limits spare a textbook's table.
-    minError = min(1, rules.rowCount / 100)
-    minPiece = min(0.1, rules.rowCount / 20_000)
-    return rules._replace(minError=minError, minPiece=minPiece)
 
 
 def _askedKinds(labels: Labels, options: Options) -> dict[Hashable, bool]:
@@ -2438,10 +2448,10 @@ def _checkMeasured(
     return cells, _Column("date", True, hasGaps, sorted(set(cells) - {None}))
 
 
-def _refuseMisreadText(table: _TrainingTable) -> None:
+def _refuseMisreadText(table: _Table) -> None:
     """Refuse a frame's text that would win every split: identifiers, and numbers held as text."""
     problems = []
-    for axis, (name, column) in enumerate(zip(table.labels, table.rules.columns)):
+    for axis, (name, column) in enumerate(zip(table.labels, table.columns)):
         if column.kind == "text" and name not in table.options["categorical"]:
             problem = _whyNotCategories(str(name), [row[axis] for row in table.rows])
             if problem:
@@ -2453,14 +2463,14 @@ def _refuseMisreadText(table: _TrainingTable) -> None:
         )
 
 
-def _refuseMisreadClass(table: _TrainingTable) -> None:
+def _refuseMisreadClass(table: _Table, schema: _Schema) -> None:
     """Refuse a measurement held as text, which would become a class for each value."""
-    classes = list(table.rules.classes)
+    classes = list(table.classes)
     if not _valuesDecideTheTask(table.options) or len(classes) <= 20 or _kindOf(classes) != "text":
         return
     if _guessForm(_fieldOfText("", classes)).kind == "numbers":
         raise DTreeError(
-            f"the class, {_brief(table.schema.target)}, holds numbers as text (see "
+            f"the class, {_brief(schema.target)}, holds numbers as text (see "
             "pandas.to_numeric); convert it, or say regression=False to take each as a class"
         )
 
@@ -2509,7 +2519,7 @@ def _areCodes(values: Collection[Cell]) -> bool:
 # ---- The finished tree ----
 
 
-def _handOver(tree: Tree, table: _TrainingTable, featLabels: list[Any] | None) -> Tree:
+def _handOver(tree: Tree, table: _Table, schema: _Schema, featLabels: list[Any] | None) -> Tree:
     """Finish a tree for a caller, and fill `featLabels`."""
     if not isinstance(featLabels, (list, type(None))):
         raise DTreeError(f"featLabels: expected a list to fill, got {_brief(featLabels)}")
@@ -2518,17 +2528,17 @@ def _handOver(tree: Tree, table: _TrainingTable, featLabels: list[Any] | None) -
             _surrogates(branches)  # A search that is still put off would hold on to the rows.
             if featLabels is not None and feature not in featLabels:
                 featLabels.append(feature)
-    return _withSchema(tree, table)
+    return _withSchema(tree, table, schema)
 
 
-def _withSchema(tree: Tree, table: _TrainingTable) -> Tree:
+def _withSchema(tree: Tree, table: _Table, schema: _Schema) -> Tree:
     """Give a pruned tree what it must remember of the table."""
-    columns = dict(zip(table.labels, table.rules.columns))
+    columns = dict(zip(table.labels, table.columns))
     for feature, branches in _forks(tree):
         if columns[feature].kind == "numeric":
             _, branches.shown = _shortTest(columns[feature], next(iter(branches)))
     if isinstance(tree, dict):
-        _branchesOf(tree).schema = table.schema
+        _branchesOf(tree).schema = schema
     return tree
 
 
@@ -2594,23 +2604,86 @@ def _checkWeightedClasses(factors: Mapping[Cell, float], rows: Rows) -> None:
             raise DTreeError(f"classWeight: no class {_brief(label)} among {_brief([*classes])}")
 
 
-def _weigh(rows: Rows, options: Options) -> tuple[Rows, dict[Cell, float]]:
-    """Return the rows with their weights, scaled to average 1, and the factor for each class."""
-    weights = options.get("weights", [1.0] * len(rows))
-    factors = options.get("classWeight", {})
-    if factors == "balanced":
+def _classFactors(rows: Rows, options: Options) -> Mapping[Cell, float]:
+    """Return classWeight as a dict."""
+    factors: Mapping[Cell, float] = options.get("classWeight", {})
+    if isinstance(factors, str):  # balanced
         counts = Counter([row[-1] for row in rows])
-        factors = {label: len(rows) / len(counts) * (1 / n) for label, n in counts.items()}
+        return {label: len(rows) / len(counts) * (1 / n) for label, n in counts.items()}
+    return factors
+
+
+def _withWeights(table: _Table) -> _Table:
+    """Put the rows' weights, scaled to average 1, into their class cells."""
+    rows = table.rows
+    table = table._replace(weightedRows=rows, isWeighted=False, votes={})
+    weights = table.options.get("weights", [1.0] * len(rows))
+    factors = _classFactors(rows, table.options)
     if factors:
         weights = [weight * factors.get(row[-1], 1.0) for row, weight in zip(rows, weights)]
-    if weights.count(weights[0]) == len(weights):
-        return rows, factors
+    if len(set(weights)) == 1:
+        return table
     mean = fsum(weights) / len(rows)
     weights = [max(weight / mean, 1e-100) for weight in weights]  # Its square must not be 0.
-    return [[*row[:-1], Share(row[-1], weight)] for row, weight in zip(rows, weights)], factors
+
+    # To weigh a class tenfold does not make its rows ten times the evidence. So hybrid keeps each
+    # class's mean weight for the votes, unless its pruning is to measure the weighted errors.
+    if table.rules.isHybrid and table.classes and table.rules.prune not in _MEASURING:
+        byClass = _pilesBy([(row[-1], weight) for row, weight in zip(rows, weights)], 0)
+        votes = {
+            label: fsum([weight for _, weight in pairs]) / len(pairs)
+            for label, pairs in byClass.items()
+        }
+        table = table._replace(votes=votes)
+        weights = [float(f"{weight / votes[row[-1]]:.12g}") for row, weight in zip(rows, weights)]
+        if set(weights) == {1}:
+            return table
+    weighted = [[*row[:-1], Share(row[-1], weight)] for row, weight in zip(rows, weights)]
+    return table._replace(weightedRows=weighted, isWeighted=True)
 
 
 # ---- The chapter's doors ----
+
+
+def calcGini(dataSet: DataSet) -> float:
+    """Return the Gini index of the classes: Gini(D) = 1 - sum of p * p.
+
+    >>> round(calcGini(createDataSet()[0]), 3)
+    0.48
+    """
+    counts = Counter(row[-1] for row in _rowsWithAClass(dataSet))
+    return _gini(list(counts.values()))
+
+
+def calcInfoGain(dataSet: DataSet, axis: int) -> float:
+    """Return a feature's information gain: g(D, A) = H(D) - H(D|A).
+
+    >>> [round(calcInfoGain(createDataSet()[0], axis), 3) for axis in range(4)]
+    [0.083, 0.324, 0.42, 0.363]
+    """
+    return _scoreFeature(dataSet, axis, "gain")
+
+
+def calcGainRatio(dataSet: DataSet, axis: int) -> float:
+    """Return a feature's gain divided by the entropy of its branch sizes.
+
+    >>> dataSet, labels = createDataSet()
+    >>> [round(calcGainRatio(dataSet, axis), 3) for axis in range(4)]
+    [0.052, 0.352, 0.433, 0.232]
+    """
+    return _scoreFeature(dataSet, axis, "ratio")
+
+
+def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
+    splits = _offers(_withWholeNumbersAsValues(dataSet, criterion, axis), [0])
+    return max([0.0, *[split.score for split in splits]])
+
+
+def _chooseBeyondTheBook(dataSet: DataSet) -> int | None:
+    """Do chooseBestFeature's job for a frame, or for rows with gaps or measurements."""
+    node = _withWholeNumbersAsValues(dataSet, "gain")
+    split = _choose(node, range(len(node.table.labels)))
+    return split.axis if split else None
 
 
 def _rowsWithAClass(dataSet: DataSet) -> Rows:
@@ -2684,10 +2757,8 @@ def _knownClasses(classList: Iterable[Cell]) -> list[Cell]:
     return known
 
 
-def _withWholeNumbersAsValues(
-    dataSet: DataSet, criterion: str, axis: int | None = None
-) -> tuple[Rows, _Rules]:
-    """Return plain rows, with one feature or all, and rules by which whole numbers are values."""
+def _withWholeNumbersAsValues(dataSet: DataSet, criterion: str, axis: int | None = None) -> _Node:
+    """Return the node of all the rows, with one feature or all, where whole numbers are values."""
     given = _NamedRows(dataSet)
     labels = given.names[:-1] or given.positions()
     rows, _ = given.labelled(labels)
@@ -2698,7 +2769,8 @@ def _withWholeNumbersAsValues(
     columns = zip(labels, zip(*rows))
     whole = [name for name, cells in columns if name in given.categorical or _areWhole(cells)]
     rules = _ALGORITHMS["ID3"]._replace(criterion=criterion)
-    return _withFacts(rows, labels, rules, {"categorical": whole})
+    table = _tabulate(rows, list(labels), rules, {"categorical": whole})
+    return _Node(table.rows, table)
 
 
 def _checkAxis(axis: int, columns: int) -> int:
@@ -3170,7 +3242,7 @@ Costs = Callable[[Branches], tuple[float, float]]  # of a node as a leaf, and of
 
 class _Pruner(NamedTuple):
     unit: str  # what its costs are in
-    costs: Callable[[Tree, _TrainingTable], Costs]
+    costs: Callable[[Tree, _Table], Costs]
     option: str = ""  # the one that steers it
     regresses: bool = False
     isTopDown: bool = False  # It judges a split before the ones below it.
@@ -3200,23 +3272,54 @@ class _AlphaSearch(NamedTuple):
 Notes = list[Union[_PruneNote, _AlphaSearch]]
 
 
+def _train(table: _Table) -> Tree:
+    table = _holdOut(table)
+    return _prune(_growUnpruned(table), table)
+
+
+def _growUnpruned(table: _Table) -> Tree:
+    """Pick the grower. Later sections cannot leave that to createTree, which may be replaced."""
+    if table.isForTheChapter:
+        return _withCounts(growTree(table.rows, table.labels[:]), table)
+    return _growBeyondTheBook(table)
+
+
 @_collectorPaused()
-def _prune(tree: Tree, table: _TrainingTable, notes: Notes | None = None) -> Tree:
+def _prune(tree: Tree, table: _Table, notes: Notes | None = None) -> Tree:
+    """Cut a grown tree back (后剪枝), and then let any weights of classes name its leaves."""
     notes = [] if notes is None else notes
     rules = table.rules
     if rules.isQuinlan:  # Even unpruned, C4.5 collapses subtrees that fix no training error.
-        tree, _ = _cutBack(tree, _COLLAPSE.costs(tree, table), _COLLAPSE, notes)
-    if rules.prune == "none":
-        return tree
-    if rules.prune == "error-based" and not rules.isBinary:
-        # Only a branch for each value has room for the categories that raising would bring.
-        tree, _, _ = _raiseOrCut(tree, table.weightedRows, rules, notes)
-        return tree
+        tree, _ = _cutBack(tree, _TRAINING_ERRORS, _COLLAPSE, notes)
     if rules.prune == "cost-complexity" and rules.alpha is None:
         table = table._replace(rules=rules._replace(alpha=_chooseAlpha(tree, table, notes)))
-    pruner = _PRUNERS[rules.prune]
-    tree, _ = _cutBack(tree, pruner.costs(tree, table), pruner, notes)
+    if rules.prune == "error-based" and not rules.isBinary:
+        # Only a branch for each value has room for the categories that raising would bring.
+        tree, _, _ = _raiseOrCut(tree, table.weightedRows, table, notes)
+    elif rules.prune != "none":
+        pruner = _PRUNERS[rules.prune]
+        tree, _ = _cutBack(tree, pruner.costs(tree, table), pruner, notes)
+    return _reweigh(tree, table) if table.votes else tree
+
+
+def _reweigh(tree: Tree, table: _Table) -> Tree:
+    """Return the tree with its counts, and so its answers, weighed by class."""
+    if _isLeaf(tree):
+        return _withVotes(_summarise(table.weightedRows, table), table.votes).answer
+    for _, branches in _forks(tree):
+        branches.total = _withVotes(branches.total, table.votes)
+        for test, summary in branches.summaries.items():
+            branches.summaries[test] = _withVotes(summary, table.votes)
+            if _isLeaf(branches[test]):
+                branches[test] = branches.summaries[test].answer
     return tree
+
+
+def _withVotes(summary: _Summary, votes: Mapping[Cell, float]) -> _Summary:
+    if not votes:
+        return summary
+    counts = {label: count * votes[label] for label, count in summary.counts.items()}
+    return _vote(counts, True, summary.rare)._replace(grownSize=summary.size)
 
 
 def _cutBack(
@@ -3238,7 +3341,7 @@ def _cutBack(
     asLeaf, kept = costs(branches)
     if not pruner.isTopDown:
         kept -= cutBelow()
-    if asLeaf * (1 - _TIE) <= kept + pruner.slack:
+    if asLeaf - _TIE * abs(asLeaf) <= kept + pruner.slack:
         notes.append(_PruneNote(path, pruner.unit, asLeaf, kept))
         return branches.total.answer, 0.0
     if pruner.isTopDown:
@@ -3249,26 +3352,16 @@ def _cutBack(
 # ---- Costs by formula ----
 
 
-def _leafCost(rules: _Rules, leaf: _Summary) -> float:
+def _leafCost(table: _Table, leaf: _Summary) -> float:
     """Return what a leaf costs, in each of the textbooks' four methods that add leaves up."""
+    rules = table.rules
     if rules.prune == "error-based":  # Quinlan 1993: the upper confidence limit of its errors
         return _upperLimit(rules.confidence, leaf.size, leaf.error)
     if rules.prune == "minimum-error":  # Niblett and Bratko: n * (e + K - 1) / (n + K)
-        classes = len(rules.classes)
+        classes = len(table.classes)
         return leaf.size * (leaf.error + classes - 1) / (leaf.size + classes)
-    price = rules.alpha or 0.0
-    if rules.prune == "entropy":  # Li Hang: rows * entropy + alpha
-        return _totalImpurity(leaf, "gain") + price
-    return leaf.error / rules.rowCount + price  # Breiman's cost-complexity: error per row + alpha
-
-
-def _usualAlpha(rules: _Rules, root: _Summary, options: Options) -> float | None:
-    """Return a leaf's price when none is given, or None if there is none without a search."""
-    if rules.prune == "entropy":
-        return 0.75 * log2(rules.rowCount)
-    if rules.prune == "cost-complexity" and "prune" not in options:  # hybrid, on a measurement
-        return 0.0003 * root.error / root.size
-    return None
+    # Li Hang's rows * entropy + alpha, or Breiman's cost-complexity: error per row + alpha
+    return _mostToSave(leaf, table) + (rules.alpha or 0.0)
 
 
 def _charging(charge: Callable[[_Summary], float]) -> Costs:
@@ -3283,15 +3376,29 @@ def _charging(charge: Callable[[_Summary], float]) -> Costs:
 _TRAINING_ERRORS = _charging(lambda leaf: leaf.error)
 
 
-def _formulaCosts(tree: Tree, table: _TrainingTable) -> Costs:
-    return _charging(partial(_leafCost, table.rules))
+def _formulaCosts(tree: Tree, table: _Table) -> Costs:
+    return _charging(partial(_leafCost, table))
 
 
-def _totalImpurity(summary: _Summary, criterion: str) -> float:
-    """Return a node's rows times their entropy, Gini or variance."""
-    if not summary.counts:
-        return summary.error
-    return summary.size * _CRITERIA[criterion].impurity(list(summary.counts.values()))
+def _errorBasedCosts(tree: Tree, table: _Table) -> Costs:
+    """Let a clear split save endlessly much, so that it stays, and so do those above it."""
+    costs = _formulaCosts(tree, table)
+    return lambda branches: (0.0, -inf) if branches.isClear else costs(branches)
+
+
+def _entropyCosts(tree: Tree, table: _Table) -> Costs:
+    """For a measurement, a leaf's entropy is that of a bell curve: half of log2(variance).
+
+    A tenth of a row at the root's variance joins each leaf, or equal targets would cost -inf.
+    """
+    if table.classes or _isLeaf(tree):
+        return _formulaCosts(tree, table)
+    root = _branchesOf(tree).total
+    prior = 0.1 * root.error / root.size
+    price = table.rules.alpha or 0.0
+    return _charging(
+        lambda leaf: leaf.size / 2 * log2((leaf.error + prior) / (leaf.size + 0.1)) + price
+    )
 
 
 _NORMAL = NormalDist()
@@ -3312,10 +3419,7 @@ def _upperLimit(confidence: float, n: float, e: float) -> float:
 
 def _pessimisticCosts(branches: Branches) -> tuple[float, float]:
     """Quinlan 1987: add half an error a leaf, and keep what wins by a standard error."""
-    charges = []
-    for _, fork in _forks({"": branches}):
-        leaves = [leaf for test, leaf in fork.summaries.items() if _isLeaf(fork[test])]
-        charges += [leaf.error + 0.5 for leaf in leaves]
+    charges = [leaf.error + 0.5 for leaf in _leafSummaries({"": branches})]
     kept = fsum(charges)
     size = branches.total.size
     standardError = sqrt(max(kept * (size - kept) / size, 0))
@@ -3326,24 +3430,24 @@ def _pessimisticCosts(branches: Branches) -> tuple[float, float]:
 
 
 def _raiseOrCut(
-    tree: Tree, dataSet: Rows, rules: _Rules, notes: Notes, path: Path = ()
+    tree: Tree, dataSet: Rows, table: _Table, notes: Notes, path: Path = ()
 ) -> tuple[Tree, _Summary, float]:
     """Return the best of the pruned subtree, a leaf and the largest branch, with its cost."""
-    summary = _summarise(dataSet, rules)
-    asLeaf = _leafCost(rules, summary)
+    summary = _summarise(dataSet, table)
+    asLeaf = _leafCost(table, summary)
     feature, old = _top(tree)
     if not old:
         return summary.answer, summary, asLeaf
 
     branches = Branches(summary)
     kept = 0.0
-    for test, subtree, rows in _resend(tree, dataSet, rules):
-        pruned = _raiseOrCut(subtree, rows, rules, notes, (*path, (feature, test)))
+    for test, subtree, rows in _resend(tree, dataSet, table):
+        pruned = _raiseOrCut(subtree, rows, table, notes, (*path, (feature, test)))
         branches[test], branches.summaries[test], cost = pruned
         kept += cost
     sizes = {test: each.size for test, each in reversed(branches.summaries.items())}
     largest = branches[_heaviest(sizes)]  # the last on a tie, as in Weka
-    raised = asLeaf if _isLeaf(largest) else _costWith(largest, dataSet, rules)
+    raised = asLeaf if _isLeaf(largest) else _costWith(largest, dataSet, table)
 
     pruner = _PRUNERS["error-based"]
     if asLeaf <= min(kept, raised) + pruner.slack:
@@ -3351,29 +3455,16 @@ def _raiseOrCut(
         return summary.answer, summary, asLeaf
     if raised <= kept + pruner.slack:
         notes.append(_PruneNote(path, pruner.unit, raised, kept, "its largest branch"))
-        return _raiseOrCut(largest, dataSet, rules, notes, path)
+        return _raiseOrCut(largest, dataSet, table, notes, path)
     return {feature: branches}, summary, kept
 
 
-def _costWith(tree: Tree, dataSet: Rows, rules: _Rules) -> float:
+def _costWith(tree: Tree, dataSet: Rows, table: _Table) -> float:
     """Return the estimated errors of a subtree if all these rows went down it."""
     if _isLeaf(tree):
-        return _leafCost(rules, _summarise(dataSet, rules))
-    below = _resend(tree, dataSet, rules)
-    return fsum([_costWith(subtree, rows, rules) for _, subtree, rows in below])
-
-
-def _resend(tree: Tree, dataSet: Rows, rules: _Rules) -> Iterator[tuple[Test, Tree, Rows]]:
-    """Send rows down a split that stands. A value new to it gets a leaf, yet to be named."""
-    feature, branches = _top(tree)
-    axis = rules.labels.index(feature)
-    if rules.isBinary or rules.columns[axis].isMeasured:
-        tests = list(branches)
-    else:
-        tests = _testsFor(dataSet, axis, None, rules)
-    for test, rows in _divide(dataSet, axis, tests, branches, rules):
-        if rows:
-            yield test, branches.get(test, ""), rows
+        return _leafCost(table, _summarise(dataSet, table))
+    below = _resend(tree, dataSet, table)
+    return fsum([_costWith(subtree, rows, table) for _, subtree, rows in below])
 
 
 # ---- Costs on rows held out ----
@@ -3386,18 +3477,18 @@ class _Fold(NamedTuple):
     held: list[int]
 
 
-def _folds(table: _TrainingTable, count: int) -> Iterator[_Fold]:
+def _folds(table: _Table, count: int) -> Iterator[_Fold]:
     """Yield each fold, with the classes spread evenly."""
     order = list(range(len(table.rows)))
     random.Random(table.rules.seed).shuffle(order)
-    places = [table.rules.classes.get(row[-1], 0) for row in table.rows]
+    places = [table.classes.get(row[-1], 0) for row in table.rows]
     order.sort(key=places.__getitem__)
     for number in range(count):
         held = sorted(order[number::count])
         yield _Fold(sorted(set(order).difference(held)), held)
 
 
-def _splitOff(table: _TrainingTable, fold: _Fold) -> _TrainingTable:
+def _splitOff(table: _Table, fold: _Fold) -> _Table:
     return table._replace(
         rows=[table.rows[number] for number in fold.training],
         weightedRows=[table.weightedRows[number] for number in fold.training],
@@ -3405,7 +3496,7 @@ def _splitOff(table: _TrainingTable, fold: _Fold) -> _TrainingTable:
     )
 
 
-def _holdOut(table: _TrainingTable) -> _TrainingTable:
+def _holdOut(table: _Table) -> _Table:
     """Set a third of the rows aside, if the pruner needs rows and was given none."""
     pruner = _PRUNERS.get(table.rules.prune)
     if table.validation is not None or not pruner or pruner.option != "validation":
@@ -3424,32 +3515,24 @@ def _loss(summary: _Summary, cell: Cell) -> float:
     return weight * squared
 
 
-def _heldOutCosts(tree: Tree, table: _TrainingTable) -> Costs:
+def _heldOutCosts(tree: Tree, table: _Table) -> Costs:
     """Return the costs that the validation rows run up."""
     asLeaf: dict[int, float] = defaultdict(float)  # by the id of a split's branches
     kept: dict[int, float] = defaultdict(float)
     with _errorsFrom("validation"):
         for row in table.validation or ():
-            query = _Query(table.labels, row, table.schema)
-            reached = [] if _isLeaf(tree) else [(tree, 1.0)]
-            for subtree, share in reached:
-                [branches] = subtree.values()
-                lossHere = _loss(branches.total, row[-1])
-                asLeaf[id(branches)] += share * lossHere
-                ways = _ways(subtree, query)
-                if not ways:
-                    kept[id(branches)] += share * lossHere
-                for test, part in ways:
-                    kept[id(branches)] += share * part * _loss(branches.summaries[test], row[-1])
-                    if isinstance(branches[test], dict):
-                        reached.append((branches[test], share * part))
+            for step in _walk(tree, _Query(table.labels, row, None)):
+                here = step.branches.total
+                below = step.branches.summaries.get(step.test, here)
+                asLeaf[id(step.branches)] += step.share * _loss(here, row[-1])
+                kept[id(step.branches)] += step.share * _loss(below, row[-1])
     return lambda branches: (asLeaf[id(branches)], kept[id(branches)])
 
 
 # ---- Choosing alpha by cross-validation ----
 
 
-def _chooseAlpha(tree: Tree, table: _TrainingTable, notes: Notes) -> float:
+def _chooseAlpha(tree: Tree, table: _Table, notes: Notes) -> float:
     """Return the alpha with the least error in 10-fold cross-validation; the larger on a tie."""
     lost: dict[float, int] = defaultdict(int, {0.0: 0})  # alpha -> the leaves that go there
     for alpha, branches in _criticalAlphas(tree):
@@ -3468,7 +3551,7 @@ def _chooseAlpha(tree: Tree, table: _TrainingTable, notes: Notes) -> float:
     return chosen
 
 
-def _errorsByAlpha(alphas: list[float], table: _TrainingTable) -> list[float]:
+def _errorsByAlpha(alphas: list[float], table: _Table) -> list[float]:
     """Return the cross-validated error per row at each alpha, and last that of the root alone."""
     atRoot = 0.0
     savings = [0.0] * (len(alphas) + 1)  # [k]: by the splits that outlive just k of the alphas
@@ -3476,7 +3559,7 @@ def _errorsByAlpha(alphas: list[float], table: _TrainingTable) -> list[float]:
     for fold in _folds(table, min(10, len(table.rows))):
         part = _splitOff(table, fold)
         tree = _train(part)
-        root = _summarise(part.weightedRows, part.rules)
+        root = _summarise(part.weightedRows, part)
         atRoot += fsum([_loss(root, row[-1]) for row in part.validation or ()])
         costs = _heldOutCosts(tree, part)
         for alpha, branches in _criticalAlphas(tree):
@@ -3527,7 +3610,7 @@ _HELD_OUT = "error on validation rows"
 _COLLAPSE = _Pruner("training errors", lambda *_: _TRAINING_ERRORS, slack=0.001)
 _PRUNERS: dict[str, _Pruner] = {
     # C4.5 gives the smaller tree a tenth of an error in hand.
-    "error-based": _Pruner("estimated errors", _formulaCosts, "confidence", slack=0.1 + _CRUMB),
+    "error-based": _Pruner("estimated errors", _errorBasedCosts, "confidence", slack=0.1 + _CRUMB),
     "pessimistic": _Pruner("pessimistic errors", lambda *_: _pessimisticCosts, isTopDown=True),
     "minimum-error": _Pruner("expected errors", _formulaCosts),
     "reduced-error": _Pruner(_HELD_OUT, _heldOutCosts, "validation", regresses=True),
@@ -3536,8 +3619,9 @@ _PRUNERS: dict[str, _Pruner] = {
     "cost-complexity": _Pruner(
         "error per row + alpha * leaves", _formulaCosts, "alpha", regresses=True
     ),
-    "entropy": _Pruner("rows * entropy + alpha * leaves", _formulaCosts, "alpha"),
+    "entropy": _Pruner("rows * entropy + alpha * leaves", _entropyCosts, "alpha", regresses=True),
 }
+_MEASURING = ("reduced-error", "early", "cost-complexity")  # They try the tree on other rows.
 
 
 # ======================================================================================
@@ -3660,7 +3744,8 @@ _GROWING = [
     _Option("validation", _FILE, "rows for reduced-error or early pruning; by default a third is "
             "held out"),
     _Option("alpha", _numberFrom(0), "the price of a leaf: for entropy pruning in bits, by default "
-            "0.75 * log2(rows); for cost-complexity in error per row, by default cross-validated"),
+            "0.75 * log2(rows), or for a measurement log2(rows); "
+            "for cost-complexity in error per row, by default cross-validated"),
     _Option("seed", _numberFrom(0, isWhole=True), "for hold-outs and folds; 0 by default"),
 ]  # fmt: skip
 _DESCRIBING = [
@@ -3746,8 +3831,6 @@ def _settle(options: Options, targets: list[Cell]) -> _Rules:
             raise DTreeError(
                 f"algorithm {algorithm} {_misfit(True)}, which needs {_either(_REGRESSORS)}"
             )
-        if algorithm == "hybrid":  # A mean needs more rows than a vote: 1% of them, from 5 to 10.
-            chosen.setdefault("minLeaf", min(max(len(targets) // 100, 5), 10))
         rules = _REGRESSORS[algorithm]._replace(**chosen)
     else:
         rules = _ALGORITHMS[options.get("algorithm", "ID3")]._replace(**chosen)
@@ -3845,7 +3928,7 @@ def _evaluate(
         leaves = list(_leaves(tree))
         if _kindOf([*leaves, *actual]) == "codes" and not _areWhole(actual):
             schema = schema._replace(regression=True)
-        guess = _average(leaves).answer if schema.regression else _commonest(leaves)
+        guess = fsum(leaves) / len(leaves) if schema.regression else _commonest(leaves)
     _checkAnswers(schema, actual)
     ends = _outcomes(tree, labels, rows, schema, unseen)
     scores = _score(schema, [_Trial(actual, ends, guess)])
@@ -3891,7 +3974,7 @@ def _scoreMeasurements(actual: list[float], predicted: list[float], guesses: lis
         return fsum([(y - answer) ** 2 for y, answer in zip(actual, answers)]) / rows
 
     error = meanSquaredError(predicted)
-    variance = meanSquaredError(repeat(_average(actual).answer))
+    variance = meanSquaredError(repeat(_average(actual, [1.0] * rows).answer))
     return Scores(
         rows=rows,
         rmse=sqrt(error),
@@ -3932,11 +4015,11 @@ def crossValidate(
     The folds are stratified, and `seed` fixes them. The scores also hold the trees' mean
     `leaves` and `depth`.
     """
-    return _crossValidate(_checkTable(dataSet, labels, options), folds)
+    return _crossValidate(*_checkTable(dataSet, labels, options), folds)
 
 
 @_collectorPaused()
-def _crossValidate(table: _TrainingTable, folds: int, used: int | None = None) -> Scores:
+def _crossValidate(table: _Table, schema: _Schema, folds: int, used: int | None = None) -> Scores:
     """Cross-validate on all the folds, or on the first few of them."""
     with _errorsFrom("folds"):
         folds = _FOLDS.check(folds)
@@ -3947,37 +4030,29 @@ def _crossValidate(table: _TrainingTable, folds: int, used: int | None = None) -
         training = _tableOf(table, fold.training)
         tree = _train(training)
         tested = [table.rows[number] for number in fold.held]
-        ends = _outcomes(tree, table.labels, tested, table.schema)
-        trials.append(_Trial([row[-1] for row in tested], ends, training.schema.guess))
+        ends = _outcomes(tree, table.labels, tested, schema)
+        trials.append(
+            _Trial([row[-1] for row in tested], ends, _summarise(training.rows, training).answer)
+        )
         leaves.append(_countLeaves(tree))
         depths.append(_countLevels(tree))
-    scores = _score(table.schema, trials)
+    scores = _score(schema, trials)
     scores["leaves"] = sum(leaves) / len(trials)
     scores["depth"] = sum(depths) / len(trials)
     return scores
 
 
-def _tableOf(table: _TrainingTable, numbers: list[int]) -> _TrainingTable:
-    """Return some of the rows as a table that keeps the whole's kinds of column and its grower."""
-    rules = table.rules
+def _tableOf(table: _Table, numbers: list[int]) -> _Table:
+    """Return some of the rows as a table that keeps the whole's columns and its grower."""
     rows = [table.rows[number] for number in numbers]
     options = table.options.copy()
-    options["regression"] = rules.regression
-    options["numeric"] = [n for n, column in zip(table.labels, rules.columns) if column.isMeasured]
-    options["categorical"] = [name for name in table.labels if name not in options["numeric"]]
     if "weights" in options:
         options["weights"] = [options["weights"][number] for number in numbers]
-    if rules.isBinary:
-        options["surrogates"] = rules.surrogates
-    part = _withOptions(table, rows, options)
-    isForTheChapter = rules.isForTheChapter and part.rules.isForTheChapter
-    return part._replace(rules=part.rules._replace(isForTheChapter=isForTheChapter))
-
-
-def _withOptions(table: _TrainingTable, rows: Rows, options: Options) -> _TrainingTable:
-    """Return a table like this one, but of other plain rows or with other checked options."""
-    other = _tabulate(rows, table.labels, options, _recordOf(table.schema))
-    return other._replace(rules=other.rules._replace(onNode=table.rules.onNode))
+    if table.rules.isQuinlan:  # Its thresholds are values of the table, so these would leak.
+        cells = zip(table.columns, zip(*rows))
+        table = table._replace(columns=[column.among(set(each)) for column, each in cells])
+    part = _withTheseRows(table, rows, options)
+    return part._replace(isForTheChapter=table.isForTheChapter and not part.isWeighted)
 
 
 def featureImportance(tree: Tree) -> dict[Hashable, float]:
@@ -4068,6 +4143,8 @@ def _formatTable(rows: list[list[str]], align: str) -> list[str]:
 
 
 def _formatTest(test: Test, most: int = sys.maxsize) -> str:
+    if test in (_MISSING, _KNOWN):
+        return "is missing" if test == _MISSING else "is known"
     members = _members(test)
     if len(members) != 1:
         return "in {" + _some(list(map(_item, members)), most) + "}"
@@ -4087,7 +4164,9 @@ def _formatLeaf(leaf: Cell, summary: _Summary | None) -> str:
     if summary is None:
         return _text(leaf)
     figures = _formatSize(summary) if summary.isWeighted else _amount(summary.size)
-    if summary.counts and summary.error > _CRUMB:
+    if summary.rare is not None and len(summary.counts) > 1:
+        figures += f"; {summary.probability(summary.rare):.1%} {_text(summary.rare)}"
+    elif summary.counts and summary.error > _CRUMB:
         figures += f", {_amount(summary.error)} wrong"
     return f"{_formatAnswer(summary._replace(answer=leaf))} ({figures})"
 
@@ -4223,7 +4302,7 @@ def _formatRules(tree: Tree, schema: _Schema) -> str:
             how = "is shared among the branches there, by their sizes, and their answers are mixed"
         else:
             how = "goes where a surrogate feature sends it, or else down the larger branch"
-        lines.append(f"A row that lacks a tested value fits no rule: it {how}.")
+        lines.append(f"Where a rule compares a value that a row lacks, the row {how}.")
     return "\n".join(lines)
 
 
@@ -4247,7 +4326,7 @@ def _narrow(conditions: Conditions, feature: Hashable, test: Test) -> Conditions
             bound = tuple(filter(set(earlier).__contains__, bound))
         elif sign == "<=":
             bound = min(bound, earlier)
-        else:
+        elif sign == ">":
             bound = max(bound, earlier)
     return {**conditions, feature: {**bounds, sign: bound}}
 
@@ -4255,10 +4334,13 @@ def _narrow(conditions: Conditions, feature: Hashable, test: Test) -> Conditions
 def _formatRule(conditions: Conditions) -> str:
     clauses = []
     for feature, bounds in conditions.items():
-        if bounds.keys() == {">", "<="}:
-            clauses.append(f"{_text(bounds['>'])} < {_text(feature)} <= {_text(bounds['<='])}")
-        else:
-            clauses += [f"{_text(feature)} {_formatTest(test)}" for test in bounds.items()]
+        name = _text(feature)
+        tests = dict(bounds)
+        if tests.keys() >= {">", "<="}:
+            clauses.append(f"{_text(tests.pop('>'))} < {name} <= {_text(tests.pop('<='))}")
+        if len(bounds) > 1:
+            tests.pop("is not", None)  # Only a known value can be compared.
+        clauses += [f"{name} {_formatTest(test)}" for test in tests.items()]
     return " and ".join(clauses)
 
 
@@ -4465,67 +4547,70 @@ def explainTree(dataSet: DataSet, labels: Labels | None = None, **options: Any) 
       信贷情况      3 branches   0.608  0.363
     ...
     """
-    _, explanation = _growExplained(_checkTable(dataSet, labels, options))
+    table, _ = _checkTable(dataSet, labels, options)
+    _, explanation = _growExplained(table)
     return explanation
 
 
 @_collectorPaused()
-def _growExplained(whole: _TrainingTable) -> tuple[Tree, str]:
+def _growExplained(whole: _Table) -> tuple[Tree, str]:
     """Return the pruned tree and its explanation."""
     table = _holdOut(whole)
-    rules = table.rules
     lines = []
     if table is not whole:
         held = len(whole.rows) - len(table.rows)
         lines += [f"{held} of the {len(whole.rows)} rows are held out for pruning.", ""]
     tree = _growUnpruned(table)
-    lines += _explainNodes(tree, table.weightedRows, range(len(table.labels)), (), rules)
+    lines += _explainNodes(tree, table.weightedRows, range(len(table.labels)), (), table)
     notes: Notes = []
     tree = _prune(tree, table, notes)
-    if rules.alpha is not None and "alpha" not in table.options:
-        lines.append(f"The price of a leaf, alpha, is {_short(rules.alpha)} by default.")
+    if table.rules.alpha is not None and "alpha" not in table.options:
+        lines.append(f"The price of a leaf, alpha, is {_short(table.rules.alpha)} by default.")
     for note in notes:
         if isinstance(note, _PruneNote):
-            lines.append(_explainCut(note, rules))
+            place = _formatPath(note.path, table)
+            oldCost = note.oldCost if abs(note.oldCost) > _TIE * note.newCost else 0  # or rounding
+            costs = f"{_short(note.newCost)} against the subtree's {_short(oldCost)}"
+            lines.append(f"Pruned to {note.replacement}: {place}; {note.unit}: {costs}")
         else:
             lines += _explainAlphas(note)
+    if table.votes:
+        lines.append("Only then are the classes weighed, which may change the leaves' answers.")
     return tree, "\n".join(lines).strip()
 
 
 def _explainNodes(
-    tree: Tree, dataSet: Rows, axes: Sequence[int], path: Path, rules: _Rules
+    tree: Tree, dataSet: Rows, axes: Sequence[int], path: Path, table: _Table
 ) -> list[str]:
     """Return a paragraph for each node of a tree that is not yet pruned."""
-    summary = _summarise(dataSet, rules)
+    rules = table.rules
+    node = _Node(dataSet, table)
+    summary = node.summary
     measure = _CRITERIA[rules.criterion].measure
     impurity = _formatFigure(_totalImpurity(summary, rules.criterion) / summary.size, rules)
     rows = f"{_formatSize(summary)} ({_formatCounts(summary)})"
-    lines = [f"{_formatPath(path, rules)}: {rows}; {measure} {impurity}"]
+    lines = [f"{_formatPath(path, table)}: {rows}; {measure} {impurity}"]
 
     feature, branches = _top(tree)
-    if branches:
-        best = rules.labels.index(feature)
-        groups = _Groups(dataSet, rules)
-        lines += [*_explainChoice(groups, _offers(groups, axes, rules), best, rules), ""]
-        below = _axesBelow(axes, best, rules)
-        for test, subtree, subSet in _resend(tree, dataSet, rules):
-            lines += _explainNodes(subtree, subSet, below, (*path, (feature, test)), rules)
-        return lines
+    reason = _reasonToStop(node, axes, len(path))
+    if branches or not reason:
+        splits = list(_offers(node, axes))
+        lines += _explainChoice(node, axes, splits, tree)
+    if not branches:
+        answer = _formatAnswer(summary._replace(answer=tree))
+        return [*lines, f"  leaf {answer}: {reason or _whyNoneIsMade(node, splits)}", ""]
 
-    reason = _reasonToStop(dataSet, summary, axes, len(path), rules)
-    if not reason:
-        groups = _Groups(dataSet, rules)
-        offers = _offers(groups, axes, rules)
-        lines += _explainChoice(groups, offers, None, rules)
-        reason = _whyNoneIsMade(groups, offers, rules)
-    answer = _formatAnswer(summary._replace(answer=tree))
-    return [*lines, f"  leaf {answer}: {reason}", ""]
+    lines.append("")
+    below = _axesBelow(axes, table.labels.index(feature), table)
+    for test, subtree, subSet in _resend(tree, dataSet, table):
+        lines += _explainNodes(subtree, subSet, below, (*path, (feature, test)), table)
+    return lines
 
 
-def _formatPath(path: Path, rules: _Rules) -> str:
+def _formatPath(path: Path, table: _Table) -> str:
     conditions: Conditions = {}
     for feature, test in path:
-        column = rules.columns[rules.labels.index(feature)]
+        column = table.columns[table.labels.index(feature)]
         conditions = _narrow(conditions, feature, _shortTest(column, test))
     return _formatRule(conditions) or "Root"
 
@@ -4534,76 +4619,53 @@ def _formatFigure(figure: float, rules: _Rules) -> str:
     return _short(figure) if rules.regression else f"{max(0.0, figure):.3f}"
 
 
-Offers = dict[int, Optional[_Split]]  # each column's best split, if it has one
-
-
-def _offers(groups: _Groups, axes: Sequence[int], rules: _Rules) -> Offers:
-    return {axis: _bestSplit(groups, axis, rules) for axis in axes}
-
-
-def _splitsIn(offers: Offers) -> dict[int, _Split]:
-    return {axis: split for axis, split in offers.items() if split}
-
-
-def _whyNoneIsMade(groups: _Groups, offers: Offers, rules: _Rules) -> str:
-    _, split = _winner(_splitsIn(offers), rules)
-    if split is None:
+def _whyNoneIsMade(node: _Node, splits: list[_Split]) -> str:
+    best = _winner(splits, node)
+    if best is None:
         return "no feature offers a split"
-    return _reasonToDecline(split, groups, rules) or "the edited chapter stops here"
+    return _reasonToDecline(best, node) or "the edited chapter stops here"
 
 
-class _Candidate(NamedTuple):
-    """A line in the table of a node's splits."""
+def _explainChoice(node: _Node, axes: Sequence[int], splits: list[_Split], tree: Tree) -> list[str]:
+    """Return a table of every feature's splits, with the verdict of the `tree` grown there."""
+    offers = defaultdict(list)
+    for split, verdict in zip(splits, _verdicts(node, splits, tree)):
+        offers[split.axis].append((split, verdict))
+    lines = []  # each by its headings; the verdict has none
+    for axis in axes:
+        name = _text(node.table.labels[axis])
+        values = set(node.columns[axis]) - {None}
+        if axis not in offers:
+            lines.append({"feature": name, "split": "none", "": _whyNoSplit(node, axis, values)})
+        for best, verdict in offers[axis]:
+            for words, split in _divisions(node, values, best):
+                said = verdict if split is best else ""
+                lines.append({"feature": name, "split": words, **_figures(node, split), "": said})
 
-    feature: str
-    split: str
-    figures: dict[str, str]  # by heading
-    verdict: str
-
-
-def _explainChoice(groups: _Groups, offers: Offers, best: int | None, rules: _Rules) -> list[str]:
-    """Return a table of every feature's splits, with the chooser's verdict on them."""
-    splits = _splitsIn(offers)
-    verdicts = dict(_verdicts(splits, best, rules))
-    candidates = []
-    for axis in offers:
-        name = _text(rules.labels[axis])
-        values = set(groups.cells(axis)) - {None}
-        if axis not in splits:
-            candidates.append(_Candidate(name, "none", {}, _whyNoSplit(groups, axis, values)))
-            continue
-        for words, split in _divisions(groups, axis, values, splits[axis], rules):
-            verdict = verdicts.get(axis, "") if split is splits[axis] else ""
-            candidates.append(_Candidate(name, words, _figures(groups, split, rules), verdict))
-
-    fullestFirst = sorted([each.figures for each in candidates], key=len, reverse=True)
-    headings = list(dict.fromkeys(chain(*fullestFirst)))
-    table = [["feature", "split", *headings, ""]]
-    for each in candidates:
-        figures = [each.figures.get(heading, "") for heading in headings]
-        table.append([each.feature, each.split, *figures, each.verdict])
-    return ["  " + line for line in _formatTable(table, f"<<{'>' * len(headings)}<")]
+    fullestFirst = sorted(lines, key=len, reverse=True)
+    headings = [*filter(None, dict.fromkeys(chain(["feature", "split"], *fullestFirst))), ""]
+    cells = [[line.get(heading, "") for heading in headings] for line in lines]
+    align = "<<".ljust(len(headings) - 1, ">") + "<"
+    return ["  " + line for line in _formatTable([headings, *cells], align)]
 
 
-def _whyNoSplit(groups: _Groups, axis: int, values: set[Cell]) -> str:
+def _whyNoSplit(node: _Node, axis: int, values: set[Cell]) -> str:
     if len(values) < 2:
         return "one value here"
-    return "the rows that have it agree" if _knownRowsAgree(groups, axis) else "branches too small"
+    return "the rows that have it agree" if node.agreesWhereKnown(axis) else "branches too small"
 
 
-def _divisions(
-    groups: _Groups, axis: int, values: set[Cell], best: _Split, rules: _Rules
-) -> Iterator[tuple[str, _Split]]:
+def _divisions(node: _Node, values: set[Cell], best: _Split) -> Iterator[tuple[str, _Split]]:
     """Yield a feature's best split in words or, for up to four of CART's categories, every one."""
-    column = rules.columns[axis]
-    if not (column.isMeasured or rules.isBinary):
+    column = node.table.columns[best.axis]
+    if not (column.isMeasured or node.rules.isBinary):
         yield f"{len(values)} branches", best
         return
-    if column.isMeasured or len(values) > 4:
-        test, _ = _twoTests(values, best.cut, column, rules)
+    if column.isMeasured or len(values) > 4 or best.cut is _MISSING:
+        test, _ = _testsFor(values, best.cut, column, node.rules)
         yield _formatTest(_shortTest(column, test)), best
         return
-    parts = _countParts(groups, axis, rules)
+    parts = node.countValues(best.axis)
     known = _addUp(best.parts)
     ordered = column.inOrder(values)
     for side in chain(combinations(ordered, 1), combinations(ordered, 2)):
@@ -4613,72 +4675,73 @@ def _divisions(
         split = best
         if best.cut not in (None, set(side), rest):
             sides = [_addUp([parts[value] for value in each]) for each in (side, rest)]
-            split = _scoreSplit(groups, known, sides, rules)
+            split = _scoreSplit(node, best.axis, known, sides, charge=best.charge)
         yield _formatTest(("in", side)), split
 
 
-def _verdicts(
-    splits: dict[int, _Split], best: int | None, rules: _Rules
-) -> Iterator[tuple[int, str]]:
-    """Yield (column, why it won or lost), where its score alone does not tell."""
-    shortlist = _quinlansShortlist(splits, rules) if rules.isQuinlan else splits
-    average = _averageGain(splits, rules)
-    bestScore = None  # until the winner has been passed
-    for axis, split in splits.items():
-        if axis == best:
+def _verdicts(node: _Node, splits: list[_Split], tree: Tree) -> Iterator[str]:
+    """Yield why each split won or lost, or '' where its score alone tells."""
+    feature, branches = _top(tree)
+    table = node.table
+    least = _averageGain(splits, table)
+    shortlist = _quinlansShortlist(splits, table) if node.rules.isQuinlan else splits
+    listed = {split.axis for split in shortlist}
+    bestScore = inf  # until the winner has been passed
+    for split in splits:
+        isOfItsKind = (split.cut is _MISSING) == (_MISSING in branches)
+        if table.labels[split.axis] == feature and isOfItsKind:
             bestScore = split.score
-            yield axis, _whyChosen(axis, splits, rules)
-        elif axis in shortlist:
-            if bestScore is not None and abs(split.score - bestScore) <= _TIE:
-                yield axis, "tie: the earlier column wins"
+            yield _whyChosen(node, split is _winner(splits, node), branches.isClear)
+        elif split.axis in listed:
+            yield "tie: the earlier column wins" if abs(split.score - bestScore) <= _TIE else ""
         elif split.score <= _CRUMB:
-            yield axis, "passed over: no gain"
-        elif average == inf:
-            yield axis, "passed over: too many values for so few rows"
+            yield "passed over: no gain"
+        elif least == inf:
+            yield "passed over: too many values for so few rows"
         else:
-            yield axis, f"passed over: gain below the average, {average:.3f}"
+            yield f"passed over: gain below the average, {least:.3f}"
 
 
-def _whyChosen(axis: int, splits: dict[int, _Split], rules: _Rules) -> str:
-    winner, _ = _winner(splits, rules)
-    if axis == winner:
-        return "<- best"
-    if rules.isForTheChapter:
+def _whyChosen(node: _Node, isBest: bool, isClear: bool) -> str:
+    if isBest:
+        return "<- best, and clear" if isClear and node.rules.prune == "error-based" else "<- best"
+    if node.table.isForTheChapter:
         return "<- best, by the edited chapter"
-    return "<- the most even, as the best gain is likely noise"
+    return "<- the most even, as the best is likely noise"
 
 
-def _figures(groups: _Groups, split: _Split, rules: _Rules) -> dict[str, str]:
+def _figures(node: _Node, split: _Split) -> dict[str, str]:
     """Return the figures that a textbook would list for a split, by heading."""
+    rules = node.rules
     known = _addUp(split.parts)
-    share = sum(known) / sum(groups.whole)
-    after = _meanImpurity(split.parts, groups.impurity)
-    gain = (groups.impurity(known) - after) * share
+    share = sum(known) / sum(node.whole)
+    after = _meanImpurity(split.parts, node.impurity)
+    gain = (node.impurity(known) - after) * share
     figures = {}
     if share < 1 - _CRUMB:
         figures["known"] = share
-    elif rules.regression:  # Scaled as they are, the targets' variance is half a Gini.
-        errorAfter = round((2 * groups.scaledVariance() - gain) * sum(known), 9)
-        figures["squared error after"] = abs(errorAfter) * groups.unit
+    elif rules.regression:
+        errorAfter = round(node.summary.error / node.unit - gain * sum(known), 9)
+        figures["squared error after"] = abs(errorAfter) * node.unit
     if not rules.regression:
-        heading = "H(D|A)" if groups.impurity is _entropy else "Gini after"
+        heading = "H(D|A)" if node.impurity is _entropy else "Gini after"
         figures[heading] = after
     if rules.isQuinlan:
         if gain - split.gain > _TIE:
             figures["raw gain"] = gain
             figures["threshold cost"] = gain - split.gain
         gain = split.gain
-    figures["gain"] = max(gain, 0.0) * groups.unit
+    figures["gain"] = max(gain, 0.0) * node.unit
     if rules.criterion == "ratio":
-        figures["split info"] = _splitInfo(groups, split.parts)
-    if rules.criterion in ("ratio", "twoing"):
-        figures[rules.criterion] = split.score
-    return {heading: _formatFigure(figure, rules) for heading, figure in figures.items()}
-
-
-def _explainCut(cut: _PruneNote, rules: _Rules) -> str:
-    figures = f"{_short(cut.newCost)} against the subtree's {_short(max(cut.oldCost, 0.0))}"
-    return f"Pruned to {cut.replacement}: {_formatPath(cut.path, rules)}; {cut.unit}: {figures}"
+        figures["split info"] = _splitInfo(node, split.parts)
+        figures["ratio"] = split.score
+    if rules.criterion == "twoing":
+        figures["twoing"] = split.gain
+    shown = {heading: _formatFigure(figure, rules) for heading, figure in figures.items()}
+    if rules.isHybrid:
+        shown["charge"] = str(split.charge + _classCharge(node))
+        shown["worth"] = f"{split.score * node.rowCount:.2f}"
+    return shown
 
 
 def _explainAlphas(search: _AlphaSearch) -> list[str]:
@@ -4729,7 +4792,7 @@ def _explainStep(step: _Step, query: _Query) -> str:
     if value is not None and _findBranch([shown], value) is None:
         shown = step.test  # This value falls between the short threshold and the real one.
     line = f"{name} {_formatTest(shown)}"
-    if value is None:
+    if value is None and shown != _MISSING:
         line = f"{name} is missing; {_explainMissing(step, query)} {line}"
     elif _members(shown) != (value,) or _kindOfTests([shown]) == "numeric":
         line += f" (it is {_text(value).removesuffix(' 00:00:00')})"
@@ -4768,7 +4831,7 @@ def _explainUnseen(value: str, end: _Summary, hasCounts: bool) -> str:
 
 # An older format lacks only fields that have defaults. Format 2 has no isWeighted, hasGaps or
 # counts. Format 1 also has no criterion, guess, forms or checksum.
-_FORMAT = 3
+_FORMAT = 4
 _MAX_BYTES = 256 * 2**20
 # Pickle's opcodes to push "dtree" and pop it again. Other readers see nothing; we learn that
 # a second pickle must follow, and so notice a file that was cut off just after the first.
@@ -6378,7 +6441,7 @@ class _Model(NamedTuple):
 
     tree: Tree
     schema: _Schema
-    table: _TrainingTable | None = None
+    table: _Table | None = None
     notes: Sequence[str] = ()  # the reader's
     choice: str = ""  # why the command picked the algorithm, if it did
     explanation: str = ""
@@ -6613,22 +6676,22 @@ def _trainModel(flags: Options, progress: _Progress) -> _Model:
     if isChosen:
         options["algorithm"] = "hybrid"
     if "validation" in flags:  # Its cells are read as the table's were.
-        table = _checkTable(dataSet, labels, {**options, "validation": dataSet})
-        columns = zip(labels, table.rules.columns)
+        table, schema = _checkTable(dataSet, labels, {**options, "validation": dataSet})
+        columns = zip(labels, table.columns)
         needed = {name: () if each.isMeasured else list(each.values) for name, each in columns}
-        learnt = _Learnt("", table.schema, needed)
+        learnt = _Learnt("", schema, needed)
         _, options["validation"] = _readFlagged(flags, "validation", learnt, _SCORING)
 
-    table = _checkTable(dataSet, labels, options)
-    table = table._replace(rules=table.rules._replace(onNode=progress.count))
+    table, schema = _checkTable(dataSet, labels, options)
+    table = table._replace(onNode=progress.count)
     explanation = ""
     if "explain" in flags:
         tree, explanation = _growExplained(table)
     else:
         tree = _train(table)
-    tree = _withSchema(tree, table)
-    choice = _explainHybrid(table.schema) if isChosen else ""
-    return _Model(tree, table.schema, table, labels.record.notes, choice, explanation)
+    tree = _withSchema(tree, table, schema)
+    choice = _explainHybrid(schema) if isChosen else ""
+    return _Model(tree, schema, table, labels.record.notes, choice, explanation)
 
 
 def _readTraining(flags: Options) -> tuple[Rows, _Labels, Options]:
@@ -6836,7 +6899,7 @@ def _report(flags: Options, model: _Model) -> list[str]:
     """Return the paragraphs: the table, the tree unless answers are asked for, and the answers."""
     table = model.table
     answers = list(_answers(flags, model))
-    validations = list(_validations(flags, table)) if table else []
+    validations = list(_validations(flags, table, model.schema)) if table else []
     if "rules" in flags:
         shown = _formatRules(model.tree, model.schema)
     elif "explain" in flags or not (answers or validations):
@@ -6845,8 +6908,8 @@ def _report(flags: Options, model: _Model) -> list[str]:
         shown = ""
     if table is None:
         return [shown, _describeSize(model.tree), *answers]
-    closing = [*_describeTraining(model.tree, table, not validations), model.choice]
-    opening = _describeTable(table, model.notes)
+    closing = [*_describeTraining(model.tree, table, model.schema, not validations), model.choice]
+    opening = _describeTable(table, model.schema, model.notes)
     return [
         opening,
         model.explanation,
@@ -6875,23 +6938,22 @@ def _treeForOutput(model: _Model) -> str:
     return "\n".join([*shown, howToSeeAll])
 
 
-def _describeTable(table: _TrainingTable, notes: Sequence[str]) -> str:
-    schema = table.schema
+def _describeTable(table: _Table, schema: _Schema, notes: Sequence[str]) -> str:
     if len(schema.classes) > 30:
         counts = f"{len(schema.classes)} classes"
     else:
-        counts = _formatCounts(_summarise(table.rows, table.rules))
+        counts = _formatCounts(_summarise(table.rows, table))
     role = "target" if schema.regression else "class"
     size = f"{_plural(len(table.rows), 'row')}, {_plural(len(table.labels), 'feature')}"
     lines = [f"{size}; {role}: {_text(schema.target)} ({counts})"]
 
     byKind = defaultdict(list)
-    for name, column in zip(table.labels, table.rules.columns):
+    for name, column in zip(table.labels, table.columns):
         byKind[column.kind if column.isMeasured else "categorical"].append(_item(name))
     lines += [f"{len(names)} {kind}: {_some(names)}" for kind, names in byKind.items()]
     if schema.hasGaps:
         lines.append(_plural(sum(row.count(None) for row in table.rows), "missing cell"))
-    if table.rules.isWeighted:
+    if table.isWeighted or table.votes:
         lines.append("the tree's counts are weights, scaled to average 1; scores count rows")
     return "\n".join([*lines, *notes])
 
@@ -6900,11 +6962,11 @@ def _describeSize(tree: Tree) -> str:
     return f"{_plural(_countLeaves(tree), 'leaf', 'leaves')}, depth {_countLevels(tree)}"
 
 
-def _describeTraining(tree: Tree, table: _TrainingTable, holdsOut: bool) -> Iterator[str]:
+def _describeTraining(tree: Tree, table: _Table, schema: _Schema, holdsOut: bool) -> Iterator[str]:
     """Yield the closing lines: the method, the tree's size, and how well it does."""
     rules = table.rules
     method = rules.algorithm
-    if rules.isForTheChapter:
+    if table.isForTheChapter:
         method += " as in the book"
     elif rules.criterion not in (_ALGORITHMS[method].criterion, "variance"):
         method += f" by {rules.criterion}"
@@ -6913,30 +6975,44 @@ def _describeTraining(tree: Tree, table: _TrainingTable, holdsOut: bool) -> Iter
     size = _describeSize(tree)
     if _countLevels(tree) == rules.maxDepth:
         size += " (the depth limit was reached)"
-    scores = _evaluate(tree, table.schema, table.labels, table.rows)
+    rowCount = len(table.rows)
+    error = _trainingError(tree, table)
     if rules.regression:
-        yield f"{method}: {size}; training RMSE {_short(scores['rmse'])}"
+        yield f"{method}: {size}; training RMSE {_short(sqrt(error))}"
     else:
-        right = round(scores["accuracy"] * rules.rowCount)
-        yield f"{method}: {size}; {right} of {rules.rowCount} training rows right"
-    if holdsOut and rules.rowCount >= 100:
-        yield from _heldOutReport(table, scores)
+        yield f"{method}: {size}; {round(rowCount * (1 - error))} of {rowCount} training rows right"
+    if holdsOut and rowCount >= 100:
+        yield from _heldOutReport(table, schema, error)
 
 
-def _heldOutReport(table: _TrainingTable, training: Scores) -> Iterator[str]:
-    """Score the method on rows that it has not seen: all five folds if cheap, or down to one."""
+def _trainingError(tree: Tree, table: _Table) -> float:
+    """Return the share of the training rows that are wrong, or their mean squared error."""
+    leaves = list(_leafSummaries(tree))
+    hasPieces = not table.rules.isBinary and any(column.hasGaps for column in table.columns)
+    hasAllRows = fsum([leaf.size for leaf in leaves]) == len(table.rows)
+    if hasAllRows and not (hasPieces or table.isWeighted or table.votes):
+        return fsum([leaf.error for leaf in leaves]) / len(table.rows)  # They know it already.
+    ends = _outcomes(tree, table.labels, table.rows)
+    if table.rules.regression:
+        return fsum([(end.answer - row[-1]) ** 2 for end, row in zip(ends, table.rows)]) / len(ends)
+    return sum(end.answer != row[-1] for end, row in zip(ends, table.rows)) / len(ends)
+
+
+def _heldOutReport(table: _Table, schema: _Schema, trainingError: float) -> Iterator[str]:
+    """Score the method on rows that it has not seen: 1,000 of them, or all if that is cheap."""
     rules = table.rules
-    cells = rules.rowCount * (len(rules.columns) + 1)
+    cells = len(table.rows) * (len(table.columns) + 1)
     if rules.prune == "cost-complexity" and rules.alpha is None:
         cells *= 11  # It grows ten more trees to choose alpha.
     affordable = 50_000 // cells
-    used = min(max(affordable, 1), 5)
-    scores = _crossValidate(table, 5, used)
+    needed = ceil(5 * 1000 / len(table.rows))
+    used = min(max(affordable, needed), 5)
+    scores = _crossValidate(table, schema, 5, used)
     yield f"On held-out rows ({used} of 5 folds): {_headline(scores)}"
     if rules.regression:
-        isWorse = scores["rmse"] > 1.25 * training["rmse"] and (scores["r2"] or 0) < 0.99
+        isWorse = scores["rmse"] > 1.25 * sqrt(trainingError) and (scores["r2"] or 0) < 0.99
     else:
-        isWorse = scores["accuracy"] < training["accuracy"] - 0.05
+        isWorse = 1 - scores["accuracy"] > trainingError + 0.05
     if rules.prune == "none" and isWorse:
         better = {"ID3": "--algorithm hybrid", "CART": "--prune cost-complexity"}
         flag = better.get(rules.algorithm, "leaving out --prune none")
@@ -6972,16 +7048,16 @@ def _testReport(flags: Options, model: _Model) -> str:
     return f"Test rows of {file}: {scores}"
 
 
-def _validations(flags: Options, table: _TrainingTable) -> Iterator[str]:
+def _validations(flags: Options, table: _Table, schema: _Schema) -> Iterator[str]:
     folds = flags.get("cv") or min(10, len(table.rows))
     if "compare" in flags:
         enough = ceil(2000 * folds / len(table.rows))  # to score about 2,000 rows
-        yield _compareReport(table, folds, folds if "cv" in flags else min(enough, folds))
+        yield _compareReport(table, schema, folds, folds if "cv" in flags else min(enough, folds))
     if "cv" in flags:
-        yield f"{folds}-fold cross-validation: {_crossValidate(table, folds)}"
+        yield f"{folds}-fold cross-validation: {_crossValidate(table, schema, folds)}"
 
 
-def _compareReport(table: _TrainingTable, folds: int, used: int) -> str:
+def _compareReport(table: _Table, schema: _Schema, folds: int, used: int) -> str:
     """Return a table of the algorithms' scores on the same folds."""
     regression = table.rules.regression
     own = ("algorithm", "criterion", "surrogates", "prune", "confidence", "validation", "alpha")
@@ -6993,8 +7069,9 @@ def _compareReport(table: _TrainingTable, folds: int, used: int) -> str:
 
     results = {}
     for name, choice in rivals.items():
-        rival = _withOptions(table, table.rows, {**shared, **choice, "regression": regression})
-        results[name] = _crossValidate(rival, folds, used)
+        options = {**shared, **choice, "regression": regression}
+        rival = _tabulate(table.rows, table.labels, _settle(options, []), options)
+        results[name] = _crossValidate(rival._replace(onNode=table.onNode), schema, folds, used)
     common = results["CART"]  # All have the same rows and baseline, and an AUC or none.
     hasAuc = common.get("auc") is not None
 

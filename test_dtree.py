@@ -198,6 +198,25 @@ def subtrees(tree, rows, held=()):
     return leaf + [tuple(map(sum, zip(*way))) for way in ways]
 
 
+def shape(tree):
+    if not isinstance(tree, dict):
+        return "leaf"
+    feature, branches = top(tree)
+    return {feature: {test: shape(below) for test, below in branches.items()}}
+
+
+def prunedBy(cost, tree, rows):
+    """Return the shape of the subtree whose leaves cost least, and that cost."""
+    if not isinstance(tree, dict):
+        return "leaf", cost(rows)
+    feature, branches = top(tree)
+    below = {t: prunedBy(cost, branches[t], part) for t, part in partition(tree, rows).items()}
+    kept = sum(each for _, each in below.values())
+    if cost(rows) <= kept + 1e-9:
+        return "leaf", cost(rows)
+    return {feature: {test: subtree for test, (subtree, _) in below.items()}}, kept
+
+
 def error(tree, rows):
     pairs = zip(classifyAll(tree, ["x", "y"], rows), (row[-1] for row in rows))
     return sum(a != b if isinstance(b, str) else (a - b) ** 2 for a, b in pairs)
@@ -864,25 +883,27 @@ def test_counting_a_long_table_in_bulk_gives_the_gain_by_its_definition(values):
     "options",
     [
         {"algorithm": "ID3"},
+        {"algorithm": "C4.5", "prune": "none"},
         {"algorithm": "CART"},
         {"algorithm": "CART", "minLeaf": 9},
         {"algorithm": "CART", "criterion": "twoing"},
     ],
 )
-def test_moving_rows_in_bulk_gives_the_tree_of_moving_them_one_by_one(seed, options, monkeypatch):
+def test_the_shortcuts_for_large_nodes_change_no_tree(seed, options, monkeypatch):
     rows = lopsided(seed, 2 + seed % 2, missing=0.05 * (seed % 3))
+    rows = [[x, y and y // 10, k] for x, y, k in rows]  # One has many values, and one has few.
     tree = grow(rows, maxDepth=3, **options)
-    monkeypatch.setattr(dtree, "_CROWD", math.inf)
+    monkeypatch.setattr(dtree, "_fewerMoves", lambda *_: None)
+    monkeypatch.setattr(dtree, "_PILE", math.inf)
     assert formatTree(tree) == formatTree(grow(rows, maxDepth=3, **options))
 
 
-@seeds
-def test_c45_charges_for_the_cuts_that_bulk_moves_skip(seed, monkeypatch):
-    rows = lopsided(seed, 2 + seed % 2, missing=0.05 * (seed % 3))
-    text = explainTree(rows, ["x", "y"], algorithm="C4.5")
-    monkeypatch.setattr(dtree, "_CROWD", math.inf)
-    assert "threshold cost" in text
-    assert text == explainTree(rows, ["x", "y"], algorithm="C4.5")
+@cases("step", [1, 10])
+def test_c45_charges_for_each_cut_that_it_could_try(step):
+    rows = [[n // step + 0.5, "ab"[n >= 150]] for n in range(200)]
+    cuts = sum(10 <= left <= 190 for left in range(step, 200, step))  # A side needs 200 / 2 / 10.
+    text = explainTree(rows, ["x"], algorithm="C4.5")
+    assert f"{bookEntropy(rows):.3f} {math.log2(cuts) / 200:.3f}" in " ".join(text.split())
 
 
 @cases("algorithm", ["ID3", "CART"])
@@ -895,13 +916,6 @@ def test_a_feature_offers_no_split_where_the_rows_that_have_it_agree(algorithm):
 def test_pieces_of_rows_do_not_multiply_the_leaves_of_a_large_table():
     rows = randomTable(0, "cccc", rows=3000, values=300, missing=0.1)
     assert getNumLeafs(grow(rows)) < 3000
-
-
-def test_hybrid_is_cart_by_gain_with_firm_error_based_pruning():
-    options = {"criterion": "gain", "prune": "error-based", "confidence": 0.02, "minSplit": 15}
-    rows = randomTable(2, rows=300, missing=0.05)  # No node under 15 rows, so no rule on noise.
-    assert grow(rows, algorithm="hybrid", minSplit=15) == grow(rows, algorithm="CART", **options)
-    assert grow(rows, algorithm="hybrid") != grow(rows, algorithm="hybrid", confidence=0.25)
 
 
 @cases("algorithm", ALGORITHMS)
@@ -1008,34 +1022,128 @@ def test_the_surrogates_on_vote_are_rparts():
     ]  # fmt: skip
 
 
-@cases("seed", range(6))
+def worths(rows):
+    """Return the worth of each way to divide the rows by one feature, from its definition."""
+    isMeasured = isinstance(rows[0][-1], float)
+    classes = 2 if isMeasured else len({row[-1] for row in rows})
+    found = []
+    for axis in range(len(rows[0]) - 1):
+        values = sorted({row[axis] for row in rows})
+        sides, charge = [values[:n] for n in range(1, len(values))], 2 * (classes - 2)
+        if isinstance(values[0], str):
+            sides = [s for n in range(1, len(values)) for s in itertools.combinations(values, n)]
+            charge += len(values) - 2
+        for side in sides:
+            parts = [[row for row in rows if (row[axis] in side) == s] for s in (True, False)]
+            if not isMeasured:
+                found.append((len(rows) * merit("gain", *parts) - charge, parts))
+            elif min(map(len, parts)) >= 5:
+                left = 1 - merit("variance", *parts) / pvariance([row[-1] for row in rows])
+                found.append((-len(rows) * math.log2(left) / 2 - charge, parts))
+    return found
+
+
+@cases("seed", range(3))
 @cases("classes", [2, 3, 0])
-def test_hybrid_splits_a_small_node_only_if_that_pays_in_bits(seed, classes):
-    def withoutNoise(tree, rows):
-        if not isinstance(tree, dict):
-            return "leaf"
-        parts = partition(tree, rows)
-        if classes:
-            gain = merit("gain", *parts.values())
-        else:
-            explained = merit("variance", *parts.values()) / pvariance([row[-1] for row in rows])
-            gain = -math.log2(1 - explained) / 2
-        if len(rows) < 480 / 20 and len(rows) * gain < math.log2(len(rows)) - 1e-6:
-            return "leaf"
-        feature, branches = top(tree)
-        return {feature: {test: withoutNoise(branches[test], parts[test]) for test in parts}}
+def test_hybrid_takes_the_split_of_most_worth_and_leaves_a_small_nodes_noise(seed, classes):
+    def check(tree, rows):
+        found = worths(rows) if len({row[-1] for row in rows}) > 1 else []
+        most = max([worth for worth, _ in found], default=-math.inf)
+        isLeft = not found or (len(rows) < 300 / 20 and most < math.log2(len(rows)) - 1e-6)
+        assert isinstance(tree, dict) != isLeft
+        if not isLeft:
+            parts = partition(tree, rows)
+            assert list(parts.values()) in [
+                order for w, each in found if w == approx(most) for order in (each, each[::-1])
+            ]
+            for test, part in parts.items():
+                check(top(tree)[1][test], part)
 
-    def shape(tree):
-        if not isinstance(tree, dict):
-            return "leaf"
-        feature, branches = top(tree)
-        return {feature: {test: shape(below) for test, below in branches.items()}}
+    rows = randomTable(seed, "ccn", rows=300, classes=classes)
+    check(grow(rows, algorithm="hybrid", prune="none"), rows)
 
-    rows = randomTable(seed, rows=480, classes=classes)
-    options = {"criterion": "gain" if classes else "variance", "prune": "none", "minLeaf": 3}
-    full = grow(rows, algorithm="CART", **options)
-    assert shape(grow(rows, algorithm="hybrid", **options)) == withoutNoise(full, rows)
-    assert withoutNoise(full, rows) != shape(full)
+
+def test_an_explanation_shows_hybrids_charge_and_worth():
+    rows = counted(a=(30, 2, 2), b=(2, 30, 2), c=(28, 3, 1), d=(3, 28, 1))
+    sides = [[row for row in rows if row[0] in side] for side in ("ac", "bd")]
+    worth = len(rows) * merit("gain", *sides) - (4 - 2) - 2 * (3 - 2)
+    assert re.search(
+        rf"a, c.* 4 +{worth:.2f}  <- best", explainTree(rows, ["x"], algorithm="hybrid")
+    )
+
+
+@cases("rare, leaves", [(14, 1), (15, 2)])
+def test_a_clear_split_stays_though_both_sides_give_one_class(rare, leaves):
+    rows = counted(a=(512,), b=(512 - rare, rare))
+    assert (1024 * merit("gain", rows[:512], rows[512:]) > 1.5 * 10) == (leaves == 2)
+    assert getNumLeafs(grow(rows, algorithm="hybrid")) == leaves
+
+
+def test_the_splits_above_a_clear_one_stay():
+    risks = {"pp": 0, "pq": 40, "qp": 40, "qq": 0}  # The first split gains nothing.
+    rows = [[*cells, "yn"[n < risk]] for cells, risk in risks.items() for n in range(200)]
+    assert formatRules(grow(rows, algorithm="hybrid")).count("y (200; 20.0% n)") == 2
+
+
+@cases("seed", range(3))
+@cases("kinds", ["c", "cnn"])
+def test_hybrid_finds_nothing_in_many_random_categories_or_an_unrelated_target(seed, kinds):
+    rng = random.Random(seed)
+    rows = randomTable(seed, kinds, rows=600, values=150)
+    assert grow([[*r[:-1], "yn"[rng.random() < 0.2]] for r in rows], algorithm="hybrid") == "y"
+    rows = [[*row[:-1], rng.gauss(0, 1)] for row in rows]
+    assert crossValidate(rows, list("xyz"[: len(kinds)]), algorithm="hybrid")["r2"] > -0.1
+
+
+GAPS = [[None, "bad"]] * 50 + [[n + 0.5, "good"] for n in range(50)]
+
+
+def test_hybrid_learns_that_a_value_is_missing(tmp_path):
+    storeTree(createTree(GAPS, ["income"], algorithm="hybrid"), tmp_path / "tree")
+    tree, rows = grabTree(tmp_path / "tree"), [[None], [math.nan], [3], [1e9]]
+    assert tree == {"income": {("is", None): "bad", ("is not", None): "good"}}
+    for each in (tree, ast.literal_eval(repr(tree))):
+        assert classifyAll(each, ["income"], rows) == ["bad", "bad", "good", "good"]
+        assert [classify(each, ["income"], row) for row in rows] == ["bad", "bad", "good", "good"]
+    assert formatTree(tree) == "|-- income is missing -> bad (50)\n`-- income is known -> good (50)"
+    assert formatRules(tree).startswith("if income is missing then bad (50)\nif income is known")
+    assert ">is known<" in createPlot(tree, None)
+    assert explainRow(tree, None, [None]).endswith("\n  income is missing -> bad (50)")
+    assert explainRow(tree, None, [7]).endswith("\n  income is known (it is 7) -> good (50)")
+    assert re.search("is missing .* 100.00  <- best", explainTree(GAPS, ["x"], algorithm="hybrid"))
+    assert grow(GAPS, algorithm="CART") == grow(GAPS, algorithm="hybrid", minLeaf=51) == "bad"
+
+
+def test_a_rule_that_compares_a_value_need_not_say_that_it_is_known():
+    rows = [[None, "c"]] * 90 + [[n + 0.5, "ab"[n > 24]] for n in range(50)]
+    assert "\nif x <= 25 then a (25)\n" in formatRules(grow(rows, algorithm="hybrid"))
+
+
+@cases("weighing", ["classWeight", "weights"])
+def test_hybrid_weighs_classes_only_in_the_votes(weighing):
+    rng = random.Random(0)
+    rows = [[n % 2, rng.randrange(9), "yn"[rng.random() < 0.02 + n % 2 / 5]] for n in range(2000)]
+    weights = {"classWeight": {"n": 9}, "weights": [9 if row[-1] == "n" else 1 for row in rows]}
+    plain = grow(rows, algorithm="hybrid")
+    tree = grow(rows, algorithm="hybrid", **{weighing: weights[weighing]})
+    assert plain == {"x": {("<=", 0.5): "y", (">", 0.5): "y"}}
+    assert tree == {"x": {("<=", 0.5): "y", (">", 0.5): "n"}}
+    rare = sum(row[-1] == "n" for row in rows[1::2])
+    assert classifyProba(tree, None, [1, 0])["n"] == approx(9 * rare / (1000 + 8 * rare))
+
+
+def test_a_gap_follows_the_branch_that_was_larger_in_growing_whatever_the_classes_weigh():
+    tree = grow(counted(a=(60,), b=(0, 20)), algorithm="hybrid", classWeight={"n": 10})
+    assert classify(tree, None, [None]) == "y"
+
+
+def test_hybrids_mixed_leaves_give_the_share_of_the_rarer_class(tmp_path):
+    rows = counted(a=(100,), b=(90, 30), c=(5, 45))
+    storeTree(grow(rows, algorithm="hybrid"), tmp_path / "tree")
+    tree = grabTree(tmp_path / "tree")
+    for text in (formatTree(tree), formatRules(tree), createPlot(tree, None)):
+        assert all(leaf in text for leaf in ("y (100)", "y (120; 25.0% n)", "n (50; 90.0% n)"))
+    assert "y (120, 30 wrong)" in formatTree(grow(rows, algorithm="CART"))
 
 
 @cases("classWeight", [None, "balanced", {"odd": 3}])
@@ -1057,24 +1165,26 @@ def test_hybrid_learns_xor_beside_columns_of_noise(seed):
     assert "<- the most even" in explainTree(rows, list("xyzu"), algorithm="hybrid")
 
 
-def test_hybrid_counts_a_nodes_rows_and_not_their_weight_when_it_judges_noise():
-    rows = [["far", "p", "y"]] * 400 + [["near", v, k] for v, k in counted(p=(3, 2), q=(2, 3))]
-    text = explainTree(rows, ["x", "y"], algorithm="hybrid", classWeight={"n": 40})
-    # Weighted, the ten rows hold 5 and 200, and split into 3 and 80 beside 2 and 120.
-    parts = counted(p=(3, 80)), counted(q=(2, 120))
-    bits = 10 * merit("gain", *parts)
-    assert f"likely noise: rows * gain is {bits:.2f} bits, under log2(rows), 3.32" in text
+@cases("seed", range(6))
+@cases("options", [{"algorithm": "hybrid"}, {"algorithm": "CART", "prune": "entropy", "alpha": 3}])
+def test_a_measurement_is_pruned_in_bits(seed, options):
+    def cost(part):
+        squaredError = len(part) * pvariance([row[-1] for row in part])
+        variance = (squaredError + 0.1 * pvariance([row[-1] for row in rows])) / (len(part) + 0.1)
+        return len(part) / 2 * math.log2(variance) + options.get("alpha", 7)
+
+    rows = [[*row[:-1], row[-1] / 900 + row[2] / 20] for row in randomTable(seed, "ccn", 128, 0)]
+    full = grow(rows, algorithm=options["algorithm"], prune="none")
+    expected, _ = prunedBy(cost, full, rows)
+    assert shape(grow(rows, **options)) == expected != shape(full)
 
 
-@cases("size, least", [(100, 5), (700, 7), (1500, 10)])
-def test_hybrid_predicts_measurements_with_a_fixed_price_and_full_leaves(size, least):
-    rows = randomTable(1, rows=size, classes=0)
-    price = 0.0003 * pvariance([row[-1] for row in rows])
-    tree = grow(rows, algorithm="hybrid")
-    assert tree == grow(rows, algorithm="hybrid", alpha=price, minLeaf=least)
-    assert min(map(int, re.findall(r"\((\d+)\)", formatTree(tree)))) >= least
-    step = [[x, 1000.5 * (x > 50) + x % 2] for x in range(100)]
-    assert getNumLeafs(grow(step, algorithm="hybrid")) == 2
+def test_hybrid_leaves_a_node_with_under_a_thousandth_of_the_squared_error():
+    def leaves(step):  # Each half's squared error is 50 * 0.25, and the root's 25 * step**2 + 25.
+        rows = [[x, step * (x >= 50) + (x % 50 >= 25) + 0.5] for x in range(100)]
+        return getNumLeafs(grow(rows, algorithm="hybrid", prune="none"))
+
+    assert (leaves(22), leaves(23)) == (4, 2)
 
 
 def test_the_pieces_for_many_branches_are_not_all_held_at_once():
@@ -1820,20 +1930,19 @@ def test_early_pruning_does_not_look_below_a_split():
 
 
 @seeds
-@cases("algorithm", ["ID3", "C4.5", "CART"])
+@cases("algorithm", ["ID3", "CART"])
 @cases("prune, alpha", [("cost-complexity", 0.02), ("entropy", 5)])
 def test_stopping_under_a_leafs_price_gives_the_tree_of_growing_in_full(
-    seed, algorithm, prune, alpha, monkeypatch
+    seed, algorithm, prune, alpha
 ):
-    def ignoringThePrice(*node):
-        *facts, rules = node
-        return reasonToStop(*facts, rules._replace(alpha=None))
+    def cost(rows):
+        if prune == "entropy":
+            return len(rows) * bookEntropy(rows) + alpha
+        return len(rows) * (1 - max(shares(rows))) / 120 + alpha
 
-    rows, reasonToStop = randomTable(seed, rows=120, missing=0.05), dtree._reasonToStop
-    options = {"algorithm": algorithm, "prune": prune, "alpha": alpha}
-    stopped = formatTree(grow(rows, **options))
-    monkeypatch.setattr(dtree, "_reasonToStop", ignoringThePrice)
-    assert formatTree(grow(rows, **options)) == stopped
+    rows = randomTable(seed, rows=120)
+    expected, _ = prunedBy(cost, grow(rows, algorithm=algorithm), rows)
+    assert shape(grow(rows, algorithm=algorithm, prune=prune, alpha=alpha)) == expected
 
 
 def test_a_node_under_a_leafs_price_is_not_searched():
@@ -2372,7 +2481,7 @@ def test_a_file_in_format_1_still_opens_whole(write):
     assert formatTree(tree) == "|-- x <= 2.5 -> a (3.5)\n`-- x > 2.5 -> b (2)"
     assert classifyProba(tree, ["y", "x"], ["q", None]) == {"a": 0, "b": 1}
     with pytest.raises(DTreeError, match="newer dtree"):
-        grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 4})))
+        grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 5})))
 
 
 @cases("name", [f"format-{n}.{kind}" for n in (1, 2, 3) for kind in ("tree", "pickle")])
@@ -2965,6 +3074,8 @@ def test_from_100_rows_the_closing_lines_give_a_held_out_score_and_advice(run, w
 def test_a_large_table_is_scored_on_fewer_folds(run, write):
     write(csvOf([[n % 7, n % 5, n % 3, n % 2, f"k{n % 2}"] for n in range(7000)]))
     assert "(1 of 5 folds): accuracy 100.0% (1400 of 1400)" in run("table.txt")
+    write("".join("p," * 40 + "pq"[n % 2] + f",k{n % 2}\n" for n in range(1500)), "wide.txt")
+    assert "(4 of 5 folds): accuracy 100.0% (1200 of 1200)" in run("wide.txt")
     assert "on 3 of the folds (2100 rows; --cv 10 uses all)" in run("table.txt --compare")
 
 
