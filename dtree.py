@@ -49,6 +49,7 @@ import sys
 import textwrap
 import time
 import unicodedata
+import warnings
 from binascii import crc32
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
@@ -58,12 +59,13 @@ from datetime import date, datetime, timedelta, timezone
 from datetime import time as TimeOfDay
 from decimal import Context, Decimal
 from enum import Enum
-from functools import cache, lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from html import escape
 from itertools import accumulate, chain, combinations, compress, islice, repeat, takewhile
 from math import ceil, fsum, inf, isfinite, log, log2, sqrt, ulp
 from operator import add, gt, is_, itemgetter, le, mul, sub
 from statistics import NormalDist
+from struct import Struct
 from typing import Any, NamedTuple, NoReturn, Optional, TypeVar, Union
 
 __version__ = "3.0.0"
@@ -76,7 +78,10 @@ DataSet = Sequence[Row]  # rows as a caller gives them; arrays and data frames a
 Rows = list[list[Cell]]  # rows as plain lists
 Labels = Sequence[Hashable]  # the names of the features
 Options = dict[str, Any]  # by their names in Python
+Filename = Union[str, "os.PathLike[str]"]
+Say = Callable[[str], None]  # passes a note on: as a warning, or to standard error
 
+_MAX_DEPTH = 200  # Python's own pickle gives up near 250.
 _TIE = 1e-12  # Scores this close differ only by rounding.
 
 
@@ -222,15 +227,14 @@ def createTree(
     This is the door to listing 3-4, which is growTree below. For a data frame, name the class
     by `target` and leave `labels` out to use every other column. The book needs no options.
     """
-    table, schema = _checkTable(dataSet, labels, options)
-    table = _holdOut(table)
+    table = _holdOut(_checkTable(dataSet, labels, options))
     if table.isForTheChapter:
         tree = growTree(table.rows, table.labels[:])
         tree = _withCounts(tree, table)
     else:
         tree = _growBeyondTheBook(table)
     tree = _prune(tree, table)
-    return _handOver(tree, table, schema, featLabels)
+    return _handOver(tree, table, featLabels)
 
 
 def growTree(dataSet: Rows, labels: list[Hashable]) -> Tree:
@@ -251,10 +255,11 @@ def growTree(dataSet: Rows, labels: list[Hashable]) -> Tree:
     return {labels[bestFeat]: branches}
 
 
-def classify(tree: Tree, labels: Labels | None, testVec: Row) -> Cell:
+def classify(tree: Tree, labels: Any = None, testVec: Any = ...) -> Cell:
     """Return the tree's answer for a row that has one value for each name in `labels`.
 
-    This is the door to listing 3-8, which is followTree below. labels=None means the tree's own.
+    This is the door to listing 3-8, which is followTree below. Left out, the labels are the
+    tree's own, as in classify(tree, row).
 
     >>> featLabels = []
     >>> tree = createTree(*createDataSet(), featLabels)
@@ -328,10 +333,8 @@ def getTreeDepth(tree: Tree) -> int:
 Counts = Sequence[float]  # how many of some rows are in each class, such as (6, 9)
 Parts = Collection[Counts]  # the counts of each branch, such as [(6, 3), (0, 6)]
 Impurity = Callable[[Counts], float]
-_T = TypeVar("_T")
 
 _CRUMB = 1e-6  # Weights this close are equal, as in Weka.
-_MAX_DEPTH = 200  # Python's own pickle gives up near 250.
 
 
 class _Rules(NamedTuple):
@@ -394,6 +397,7 @@ class _Table(NamedTuple):
     rules: _Rules
     labels: list[Hashable]
     columns: list[_Column]
+    schema: _Schema
     classes: dict[Cell, int]  # each with its place in the table; none in regression
     rows: Rows  # those that have a class and some weight
     weightedRows: Rows  # the same, with any weights in the class cells
@@ -1255,7 +1259,7 @@ def _partition(dataSet: Rows, axis: int, tests: Iterable[Test]) -> tuple[dict[Te
     others: Rows = []
     first = next(iter(subSets))
     if _signOf(first) == "<=":
-        bound = _asTime(first[1]) or first[1]
+        bound = _asTime(first[1]) if type(first[1]) is str else first[1]
         low, high = subSets.values()
         for row in dataSet:
             if row[axis] is None:
@@ -1343,7 +1347,6 @@ def _shareOut(unknown: Rows, subSets: dict[Test, Rows], least: float) -> SubSets
 
 # ---- CART's surrogates ----
 
-Surrogates = list[tuple[Hashable, dict[Test, int], float]]  # (feature, test -> branch, agreement)
 Mimic = tuple[float, Any, tuple[int, int]]  # (the weight that agrees, the cut, each side's branch)
 
 
@@ -1517,14 +1520,395 @@ def _recount(tree: Tree, dataSet: Rows, depth: int, table: _Table) -> tuple[Tree
 
 
 # ======================================================================================
-# 3. The walk down a tree
+# 3. Cells and trees
 # ======================================================================================
 #
-# A row goes down one branch, down several if it lacks the value, or stops where its value has no
-# branch. _ways decides which. _walk lists one row's _Steps, and an _Index answers many rows fast.
+# Every other section uses this one, and it uses none of them. A cell is text, a number, a boolean,
+# a date or None. A tree is the book's nested dict. In a grown one the inner dicts are Branches,
+# which carry a _Summary of the training rows, and the root's also carries the table's _Schema. A
+# dict typed or edited by hand has neither, and must work all the same.
+
+# ---- Plain cells ----
+
+_NUMBERS = {int, float}
+_PLAIN = {str, int, float, bool}
+_T = TypeVar("_T")
+
+
+def _plain(value: Cell) -> Cell:
+    """Return a cell as text, a number, a boolean or a date, or as None if it is missing."""
+    if value is not None and type(value) not in _PLAIN:
+        value = _convert(value)
+    return None if isinstance(value, float) and value != value else value
+
+
+def _convert(value: Cell) -> Cell:
+    """Turn any other object into one that a tree can store, or leave it for _isValue to judge."""
+    typeName = type(value).__name__
+    if typeName in ("NAType", "NaTType"):
+        return None
+    if isinstance(value, timedelta):
+        return value / timedelta(days=1)
+    if isinstance(value, TimeOfDay):
+        return (datetime.combine(date.min, value, None) - datetime.min) / timedelta(hours=1)
+    if isinstance(value, date):  # pandas has a datetime of its own.
+        return datetime.combine(value, value.timetz()) if isinstance(value, datetime) else value
+    if typeName in ("datetime64", "timedelta64"):  # In nanoseconds, tolist() gives a bare number.
+        return _plain(value.astype(f"{value.dtype.kind}8[us]").tolist())
+    if isinstance(value, Enum):
+        return value.value if isinstance(value, str) else value.name or str(value)
+    if typeName in ("float32", "float16"):
+        return float(str(value))  # See _asWritten.
+    if hasattr(value, "as_integer_ratio"):  # Decimal, Fraction and NumPy's floats
+        return int(value) if hasattr(value, "__index__") else float(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if hasattr(value, "as_py"):  # pyarrow
+        return _plain(*_asWritten([value.as_py()], value))
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if _isCollection(value) or not _isValue(value):
+        return value
+    text = str(value)
+    return value if " at 0x" in text else text  # An address would part objects that are equal.
+
+
+def _storageOf(cells: Any) -> str:
+    """Return the type in which NumPy, pandas, polars or pyarrow keeps some cells, in words."""
+    return str(cells.dtype if hasattr(cells, "dtype") else getattr(cells, "type", ""))
+
+
+def _asWritten(cells: Sequence[Cell], source: Any) -> Sequence[Cell]:
+    """Return narrow floats as their shortest decimals: a float32 holds 0.7 as 0.699999988."""
+    narrow = re.match(r"(?i)(float32|float\b)|float16|halffloat", _storageOf(source))
+    if not narrow:
+        return cells
+    packer = Struct("f" if narrow[1] else "e")
+
+    def shortest(number: Cell) -> Cell:
+        if isinstance(number, list):  # a row of an array
+            return list(map(shortest, number))
+        for digits in range(6 if narrow[1] else 3, 10):
+            with suppress(TypeError, OverflowError):
+                short = float(f"{number:.{digits}g}")
+                if packer.pack(short) == packer.pack(number):
+                    return short
+        return number
+
+    return list(map(shortest, cells))
+
+
+def _isCollection(value: Cell) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str)
+
+
+def _isValue(value: Cell) -> bool:
+    """Tell whether something can be a category, a measurement or a leaf."""
+    if isinstance(value, (int, float)):
+        return abs(value) <= sys.float_info.max
+    return not (value is None or value.__hash__ is None or isinstance(value, (tuple, frozenset)))
+
+
+def _kindOf(values: Iterable[Cell]) -> str:
+    """Return what some categories are: 'text', 'boolean', 'codes' (numbers) or 'mixed'."""
+    names = {str: "text", bool: "boolean", int: "codes", float: "codes"}
+    kinds = {names.get(kind, "mixed") for kind in set(map(type, values))} or {"text"}
+    return kinds.pop() if len(kinds) == 1 else "mixed"
+
+
+def _areWhole(values: Iterable[Cell]) -> bool:
+    """Tell whether there is neither a fraction nor a date among some cells."""
+    for value in map(_plain, values):
+        if isinstance(value, date) or (isinstance(value, float) and value % 1):
+            return False
+    return True
+
+
+def _areCodes(values: Collection[Cell]) -> bool:
+    return len(values) < 20 and all(value in range(-9, 10) for value in values)
+
+
+def _asSequence(value: Any, what: Hashable) -> Sequence[Any]:
+    if isinstance(value, (list, tuple)):
+        return value
+    if hasattr(value, "astype") and not hasattr(value, "keys") and value.dtype.kind in "MmV":
+        return list(value)  # for _plain: tolist() would turn nanoseconds into bare numbers
+    for method in ("tolist", "to_pylist"):
+        items = getattr(value, method)() if hasattr(value, method) else None
+        if isinstance(items, (list, tuple)):
+            return _asWritten(items, value)
+    if isinstance(value, (str, bytes, Mapping, set)) or not isinstance(value, Iterable):
+        raise DTreeError(f"{what}: expected a list, got {_brief(value)}")
+    return _asWritten(list(value), value)
+
+
+def _plainCells(cells: Row, where: str) -> tuple[Row, dict[Cell, None]]:
+    """Return a column as plain values, and its distinct values in order of appearance."""
+    with suppress(TypeError, OverflowError):  # Most columns need no work cell by cell.
+        distinct = dict.fromkeys(cells)
+        values = distinct.keys() - {None} if None in distinct else distinct
+        types = set(map(type, values))
+        if types <= {str} or (types <= _PLAIN and all(map(isfinite, values))):
+            return cells, distinct
+    cells = list(map(_plain, cells))
+    for number, cell in enumerate(cells, 1):
+        if cell is not None and not _isValue(cell):
+            expected = "text, a finite number, a date or None"
+            raise DTreeError(f"row {number}, {where}: expected {expected}, got {_brief(cell)}")
+    return cells, dict.fromkeys(cells)
+
+
+def _commonest(cells: Iterable[Cell]) -> Cell:
+    [(cell, _)] = Counter(cells).most_common(1)
+    return cell
+
+
+def _places(items: Iterable[_T]) -> dict[_T, int]:
+    return {item: place for place, item in enumerate(items)}
+
+
+# ---- Cells and figures as text ----
 #
-# A grown tree's inner dicts are Branches, which carry the counts, and the root's also carries the
-# table's _Schema. A dict typed or edited by hand has neither, and must work all the same.
+# Every name or value of the user's passes through _text or _brief on its way out.
+
+# Characters that would steer a terminal, reorder a line or make XML invalid.
+_UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def _text(value: Cell) -> str:
+    """Return a name or value as one harmless line."""
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(value))
+
+
+def _brief(value: object) -> str:
+    """Return a repr short enough for a one-line message."""
+    text = " ".join(repr(value).split("\n"))
+    return text if len(text) <= 100 else text[:97] + "..."
+
+
+def _item(value: Cell) -> str:
+    """Return a value for a list, in quotes if it could be taken for more or less than one."""
+    text = _text(value)
+    isPlain = text and text == text.strip() and not re.search('[,，{}"]', text)
+    return text if isPlain else '"' + text.replace('"', '""') + '"'
+
+
+def _some(items: Sequence[str], most: int = 30) -> str:
+    shown = ", ".join(items[:most])
+    return f"{shown}, and {len(items) - most:,} more" if len(items) > most else shown
+
+
+def _either(choices: Iterable[str]) -> str:
+    *others, last = choices
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _short(number: float) -> str:
+    """Return six significant digits, or two decimals if that is more."""
+    return _text(float(f"{number:.2f}" if abs(number) >= 1e4 else f"{number:.6g}"))
+
+
+def _amount(rows: float) -> str:
+    """Return a number of rows, which pieces and weights may have made a fraction."""
+    return _text(float(f"{rows:.2f}" if rows >= 0.01 else f"{rows:.1g}"))
+
+
+def _plural(count: float, noun: str, nouns: str = "") -> str:
+    amount = _amount(count)
+    return f"1 {noun}" if amount == "1" else f"{amount} {nouns or noun + 's'}"
+
+
+def _width(text: str) -> int:
+    """Return the columns that text fills: two for a Chinese character, none for an accent."""
+    if text.isascii():
+        return len(text)
+    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
+
+
+def _formatTable(rows: list[list[str]], align: str) -> list[str]:
+    """Return the rows as lines, with each column to the left (<) or right (>) as `align` says."""
+    widths = [max(map(_width, column)) for column in zip(*rows)]
+
+    def pad(cell: str, width: int, side: str) -> str:
+        spaces = " " * (width - _width(cell))
+        return cell + spaces if side == "<" else spaces + cell
+
+    return ["  ".join(map(pad, row, widths, align)).rstrip() for row in rows]
+
+
+@contextmanager
+def _errorsFrom(place: str) -> Iterator[None]:
+    """Say where the work was, if it finds a mistake."""
+    try:
+        yield
+    except DTreeError as error:
+        raise DTreeError(f"{place}: {error}") from None
+
+
+def _asKeywords(message: str) -> str:
+    """Name a message's flags as Python does."""
+    message = re.sub(r"--(categorical|numeric|missing|decimal|dates|target)\b", r"\1=", message)
+    return message.replace("--keep-case", "keepCase=")
+
+
+def _warn(message: str) -> None:
+    """Say in Python what the command says in a note, and point at the caller's own line."""
+    frame: Any = sys._getframe()
+    level = 1
+    while frame.f_back and frame.f_globals.get("__name__") in (__name__, "contextlib"):
+        frame = frame.f_back
+        level += 1
+    warnings.warn(_asKeywords(message), stacklevel=level)
+
+
+# ---- Dates in text ----
+
+_DATE_ORDERS = ("dmy", "mdy", "ymd")
+_SHORT_YEARS = {str(year)[2:]: year for year in range(1969, 2040)}  # 55 could be either century.
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+_DATE = re.compile(
+    rf"""(?ix)
+    (?P<day> \d{{4}} [-/.年] \d\d? [-/.月] \d\d? 日?
+    | (?:19|20)\d\d (?: [-/] (?:0[1-9]|1[0-2]) | 年 \d\d? 月 )
+    | (?: (?:0[1-9]|1[0-2]) / | {_MONTH} [ -] ) (?:19|20)\d\d
+    | \d\d? [ -] {_MONTH} [ -] \d\d (?:\d\d)? | {_MONTH} [ ] \d\d? ,? [ ] \d{{4}}
+    | (?P<anyOrder> \d\d? [-/.] \d\d? [-/.] \d{{4}} | \d\d? [-/] \d\d? [-/] \d\d
+                  | \d\d \. \d\d \. \d\d ) )
+    (?: (?:T|,?[ ]+) (\d\d?) : (\d\d) (?: : (\d\d) (?: [.,] (\d+) )? )?
+        [ ]? ([AP]M)? [ ]? (Z | UTC | [+-] \d\d (?: :? \d\d )? )? )?"""
+)
+
+
+def _date(text: str, order: str | None = None) -> date | None:
+    """Return the date or datetime that some text spells, or None. 01/02/03 needs an `order`."""
+    match = _DATE.fullmatch(text)
+    if not match:
+        return None
+    parts = re.findall(r"\d+|[a-z]+", match["day"].lower())
+    if not match["anyOrder"]:
+        order = _evidentOrder(parts)
+    byLetter = dict(zip(order or "", [*parts, "1"]))  # A month alone starts on its first day.
+    try:
+        year, month = byLetter["y"], byLetter["m"]
+        day = date(
+            int(year) if len(year) == 4 else _SHORT_YEARS[year],
+            _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month),
+            int(byLetter["d"]),
+        )
+        return _withTime(day, match)
+    except (KeyError, ValueError):
+        return None
+
+
+def _evidentOrder(parts: list[str]) -> str:
+    """Return the order that a month's name, or the place of the year, shows."""
+    if len(parts[1]) == 4 and parts[1].isdigit():  # 04/2024
+        return "myd"
+    if parts[0].isalpha():
+        return "mdy"
+    return "dmy" if parts[1].isalpha() else "ymd"
+
+
+def _withTime(day: date, match: re.Match[str]) -> date:
+    _, _, hour, minute, second, fraction, half, zone = match.groups("")
+    if not hour:
+        return day
+    hours = int(hour) % 12 if half else int(hour)
+    if half.upper() == "PM":
+        hours += 12
+    if zone.isalpha():
+        zone = "+00:00"
+    elif zone:
+        zone = f"{zone[:3]}:{zone[3:][-2:]:0<2}"
+    return datetime.fromisoformat(f"{day}T{hours:02}:{minute}:{second:0>2}.{fraction:0<6.6}{zone}")
+
+
+@lru_cache(4096)  # A threshold is text, and is read for every row that meets it.
+def _asTime(value: Cell) -> datetime | None:
+    """Return a date or its text as a datetime, in UTC if it has a zone, or else None."""
+    moment = _date(value) if isinstance(value, str) else value
+    if not isinstance(moment, datetime):
+        return datetime.combine(moment, TimeOfDay.min) if isinstance(moment, date) else None
+    if moment.tzinfo and 1 < moment.year < 9999:  # Beyond those, the shift could overflow.
+        moment = moment.astimezone(timezone.utc)
+    return moment.replace(tzinfo=None)
+
+
+# ---- Tests ----
+
+_MISSING = ("is", None)
+_KNOWN = ("is not", None)
+_SIGNS: dict[str, Callable[[Cell, Any], bool]] = {  # what passes a test, in training and after
+    "<=": le,
+    ">": gt,
+    "in": lambda value, members: value in members,
+    "is": is_,
+    "is not": lambda value, _: type(value) is not str,  # Text may yet be read as missing.
+}
+
+
+def _passedTest(tests: Collection[Test], value: Cell) -> Test:
+    """Return the threshold or subset that a value passes, or None."""
+    if type(value) not in _PLAIN or value != value:
+        value = _plain(value)
+        if value is None:
+            return None
+    for test in tests:
+        if type(test) is not tuple:
+            break
+        sign, bound = test
+        if type(bound) is str:
+            value = _asTime(value)
+            bound = _asTime(bound)
+        if _SIGNS[sign](value, bound):
+            return test
+    return None
+
+
+def _signOf(test: Test) -> str:
+    sign: str = test[0] if type(test) is tuple else "="
+    return sign
+
+
+def _members(test: Test) -> Sequence[Cell]:
+    """Return the values that a test names: its category, its subset or its threshold."""
+    if type(test) is not tuple:
+        return (test,)
+    sign, bound = test
+    members: Sequence[Cell] = bound if sign == "in" else (bound,)
+    return members
+
+
+def _isTest(test: Test) -> bool:
+    if type(test) is not tuple or len(test) != 2:
+        return _isValue(test)
+    sign, bound = test
+    if sign == "in":
+        return type(bound) is tuple
+    if bound is None:
+        return test in (_MISSING, _KNOWN)
+    return sign in ("<=", ">") and (isinstance(bound, (int, float)) or _asTime(bound) is not None)
+
+
+def _checkTests(feature: Hashable, tests: Collection[Test]) -> None:
+    if not all(map(_isTest, tests)):
+        raise DTreeError(
+            f"the branches of {_brief(feature)}: expected values, or tests like ('<=', 2.5), "
+            "('>', 2.5) and ('in', ('a', 'b'))"
+        )
+
+
+# ---- What a tree remembers ----
+#
+# The names and the order of these records' fields are part of the stored format.
+
+Surrogates = list[tuple[Hashable, dict[Test, int], float]]  # (feature, test -> branch, agreement)
+Stored = Optional[dict[str, Any]]  # a record as built-in values
+_UNNAMED = "class"  # what the last column is called when nothing names it
 
 
 class _Summary(NamedTuple):
@@ -1559,38 +1943,38 @@ def _heaviest(weights: Mapping[Cell, float]) -> Cell:
             return key
 
 
-def _places(items: Iterable[_T]) -> dict[_T, int]:
-    return {item: place for place, item in enumerate(items)}
+class _Form(NamedTuple):
+    """How one column is written, and so how any later cell of it is read."""
 
-
-_MISSING = ("is", None)
-_KNOWN = ("is not", None)
-
-
-class _Conventions(NamedTuple):
-    """How a file's cells were written, so that later files can be read the same way."""
-
-    missing: Sequence[str] = ("?", "NA", "N/A", "n/a", "NaN")  # as well as an empty cell
+    name: Hashable
+    kind: str = "mixed"  # 'numeric', 'date', or for categories one of _kindOf's answers
+    isMeasured: bool | None = None  # None leaves that to its values and the algorithm.
+    unit: str = ""
+    span: tuple[float, float] = (0, 50)  # of percentages; by default, bare fractions are doubted
+    dates: str | None = None  # the order of day, month and year
     decimal: str | None = None
+    missing: Sequence[str] = ("?", "NA", "N/A", "n/a", "NaN")  # as well as an empty cell
     keepCase: bool = False
-    forms: Mapping[str, str] = {}  # column -> its unit, or the order of its dates
-    counts: str | None = None  # the column that says how many rows a line stands for
+    words: Mapping[Cell, None] = {}  # its categories, in the table's order
+    isNeeded: bool = True  # The tree tests it, or has it as a surrogate.
 
 
 class _Schema(NamedTuple):
-    """What the root remembers of the table. The fields' names are part of the stored format."""
+    """What is known of a table's columns. Reading fills in some of it, and training the rest."""
 
-    columns: list[Hashable]  # the features
-    kinds: list[str]  # of each feature: 'numeric', 'date', or one of _kindOf's answers
-    target: Hashable
-    classes: list[Cell]
-    regression: bool
-    summary: _Summary | None
+    forms: dict[Hashable, _Form]  # of the features
+    target: _Form
     layout: list[Hashable]  # every column of the training file, for reading one with no header
-    reading: _Conventions = _Conventions()
+    regression: bool | None = None
+    counts: Hashable = None  # the column that says how many rows a line stands for
+    summary: _Summary | None = None
     criterion: str | None = None
     guess: Cell = None  # the majority or mean of the rows, whatever they weigh
     hasGaps: bool = False
+
+    @property
+    def classes(self) -> Collection[Cell]:
+        return self.target.words
 
 
 class Branches(dict[Test, Tree]):
@@ -1615,6 +1999,65 @@ class Branches(dict[Test, Tree]):
         split, schema = state
         _loadSplit(self, split)
         self.schema = _loadSchema(schema)
+
+
+def _dumpSplit(branches: Branches) -> Stored:
+    if not _summaries(branches):
+        return None
+    return {
+        "total": tuple(branches.total),
+        "branches": {test: tuple(summary) for test, summary in branches.summaries.items()},
+        "surrogates": None if branches.surrogates is None else _surrogates(branches),
+        "shown": branches.shown,
+    }
+
+
+def _loadSplit(branches: Branches, stored: Stored) -> None:
+    if stored:
+        branches.total = _Summary(*stored["total"])
+        branches.summaries = {test: _Summary(*each) for test, each in stored["branches"].items()}
+        branches.surrogates = stored["surrogates"]
+        branches.shown = stored["shown"]
+
+
+def _dumpSchema(schema: _Schema | None) -> Stored:
+    if schema is None:
+        return None
+    return {
+        **schema._asdict(),
+        "forms": list(map(tuple, schema.forms.values())),
+        "target": tuple(schema.target),
+        "summary": schema.summary and tuple(schema.summary),
+    }
+
+
+def _loadSchema(stored: Stored) -> _Schema | None:
+    if stored is None:
+        return None
+    summary = stored["summary"] and _Summary(*stored["summary"])
+    if "reading" in stored:
+        stored = {"guess": summary and summary.answer, **stored, **_formsOfOld(stored)}
+    fields = {name: stored[name] for name in _Schema._fields if name in stored}
+    fields["forms"] = {form[0]: _Form(*form) for form in stored["forms"]}
+    fields["target"] = _Form(*stored["target"])
+    fields["summary"] = summary
+    return _Schema(**fields)
+
+
+def _formsOfOld(stored: dict[str, Any]) -> dict[str, Any]:
+    """Formats 1 to 3 have a kind for each column, and one way of reading for the whole file."""
+    reading = dict(stored["reading"])
+    unitsAndOrders = reading.pop("forms", {})
+    counts = reading.pop("counts", None)
+
+    def form(name: Hashable, kind: str) -> _Form:
+        field = "dates" if kind == "date" else "unit"
+        return _Form(name, kind, **reading, **{field: unitsAndOrders.get(str(name), "")})
+
+    classes = dict.fromkeys(stored["classes"])
+    target = form(stored["target"], "numeric" if stored["regression"] else _kindOf(classes))
+    forms = list(map(form, stored["columns"], stored["kinds"]))
+    return {"forms": forms, "target": target._replace(words=classes), "counts": counts}
 
 
 def _summaries(branches: Mapping[Test, Tree]) -> dict[Test, _Summary]:
@@ -1724,52 +2167,24 @@ def _checkTree(tree: Tree) -> Tree:
     return tree
 
 
-def _checkTests(feature: Hashable, tests: Collection[Test]) -> None:
-    if not all(map(_isTest, tests)):
-        raise DTreeError(
-            f"the branches of {_brief(feature)}: expected values, or tests like ('<=', 2.5), "
-            "('>', 2.5) and ('in', ('a', 'b'))"
-        )
-
-
-def _isTest(test: Test) -> bool:
-    if type(test) is not tuple or len(test) != 2:
-        return _isValue(test)
-    sign, bound = test
-    if sign == "in":
-        return type(bound) is tuple
-    if bound is None:
-        return test in (_MISSING, _KNOWN)
-    return sign in ("<=", ">") and (isinstance(bound, (int, float)) or _asTime(bound) is not None)
-
-
-def _signOf(test: Test) -> str:
-    sign: str = test[0] if type(test) is tuple else "="
-    return sign
-
-
-def _members(test: Test) -> Sequence[Cell]:
-    """Return the values that a test names: its category, its subset or its threshold."""
-    if type(test) is not tuple:
-        return (test,)
-    sign, bound = test
-    members: Sequence[Cell] = bound if sign == "in" else (bound,)
-    return members
-
-
-def _testsByFeature(tree: Tree) -> dict[Hashable, list[Test]]:
-    tests: dict[Hashable, list[Test]] = {}
+def _testsByFeature(tree: Tree, withSurrogates: bool = False) -> dict[Hashable, list[Test]]:
+    tests: dict[Hashable, list[Test]] = defaultdict(list)
     for feature, branches in _forks(tree):
-        tests.setdefault(feature, []).extend(branches)
+        tests[feature] += branches
+        if withSurrogates and isinstance(branches, Branches):
+            for standIn, routes, _ in _surrogates(branches):
+                tests[standIn] += routes
     return tests
 
 
-def _kindOfTests(tests: Collection[Test]) -> str:
-    members = set(chain.from_iterable(map(_members, tests))) - {None}
-    kind = _kindOf(members) if members else "mixed"
+def _formOfTests(feature: Hashable, tests: Collection[Test]) -> _Form:
+    """Return what a feature's tests show of its form."""
+    words = dict.fromkeys(chain.from_iterable(map(_members, tests)))
+    words.pop(None, None)
+    kind = _kindOf(words) if words else "mixed"
     if any(_signOf(test) in ("<=", ">") for test in tests):
-        return "date" if kind == "text" else "numeric"
-    return kind
+        return _Form(feature, "date" if kind == "text" else "numeric")
+    return _Form(feature, kind, words=words)
 
 
 def _remembered(tree: Tree) -> _Schema | None:
@@ -1780,111 +2195,296 @@ def _remembered(tree: Tree) -> _Schema | None:
 def _schemaOf(tree: Tree) -> _Schema:
     """Return what the tree remembers of its table if that still fits, or what its branches show."""
     tests = _testsByFeature(_checkTree(tree))
-    leaves = list(_leaves(tree))
-    areNumbers = _kindOf(leaves) == "codes"
+    leaves = dict.fromkeys(_leaves(tree))
+    kind = _kindOf(leaves)
     schema = _remembered(tree)
-    if schema and tests.keys() <= set(schema.columns) and (areNumbers or not schema.regression):
+    if (
+        schema
+        and tests.keys() <= schema.forms.keys()
+        and (kind == "codes" or not schema.regression)
+    ):
         return schema
-    regression = areNumbers and not _areCodes({leaf for leaf in leaves if type(leaf) is float})
-    return _Schema(
-        columns=list(tests),
-        kinds=list(map(_kindOfTests, tests.values())),
-        target=_UNNAMED,
-        classes=[] if regression else list(dict.fromkeys(leaves)),
-        regression=regression,
-        summary=None,
-        layout=[*tests, _UNNAMED],
-    )
+    regression = kind == "codes" and not _areCodes([y for y in leaves if type(y) is float])
+    forms = {feature: _formOfTests(feature, each) for feature, each in tests.items()}
+    target = _Form(_UNNAMED, kind, words={} if regression else leaves)
+    return _Schema(forms, target, [*tests, _UNNAMED], regression)
 
 
-# ---- One step ----
+def _narrowed(schema: _Schema, tree: Tree) -> _Schema:
+    """Mark the columns that a tree needs, and forget the words of the others."""
+    tests = _testsByFeature(tree, withSurrogates=True)
+    forms = {}
+    for name, form in schema.forms.items():
+        # An older format, or an edit by hand, leaves words that only the tests know.
+        words = {**form.words, **_formOfTests(name, tests[name]).words} if name in tests else {}
+        forms[name] = form._replace(isNeeded=name in tests, words=words)
+    return schema._replace(forms=forms)
 
-_SIGNS: dict[str, Callable[[Cell, Any], bool]] = {  # what passes a test, in training and after
-    "<=": le,
-    ">": gt,
-    "in": lambda value, members: value in members,
-    "is": is_,
-    "is not": operator.is_not,
+
+# ======================================================================================
+# 4. Reading columns
+# ======================================================================================
+#
+# A file, a frame and a list of dicts all become a _Sheet of named columns, and are read here by one
+# set of rules. A _Field is a column made ready for that. Training guesses each column's _Form, the
+# tree remembers it, and _readColumn reads by it: then and later, a whole column or a single cell.
+#
+# What the reader decides it also says, in the sheet's notes. Where two readings fit and give
+# different results, it refuses and names the option that settles it.
+
+_MAX_LINES = 5_000_000
+_CONVENTIONS = ("missing", "decimal", "dates", "keepCase")  # the options that overrule a form
+_KINDS: dict[str, tuple[str, Any]] = {  # what each is called, and the types of its cells
+    "text": ("text", str),
+    "boolean": ("True or False", bool),
+    "codes": ("a number", (int, float)),
+    "numeric": ("a number", (int, float)),
+    "date": ("a date", date),
+    "mixed": ("a value", object),
 }
-Ways = list[tuple[Test, float]]  # branches, each with how much of a row takes it
 
 
-class _Query(NamedTuple):
-    """A row to classify."""
+class _Sheet(NamedTuple):
+    """Named columns of cells as they came, and what is known about their source."""
 
-    labels: Labels
-    row: Row
-    schema: _Schema | None
+    columns: Mapping[Hashable, Row]
+    lines: Sequence[int]  # each row's line in a file, or its number from 1; none for a lone cell
+    options: Options
+    notes: dict[str, bool]  # each with whether it tells of lost data
+    top: Sequence[str] = ()  # the header as written, if there is one
+    file: str = ""
+    separator: str = ""
+    emptyColumns: int = 0  # at the end of a file's lines
+    partial: Collection[Hashable] = ()  # the names that some dicts lack
+    declared: Collection[Hashable] = ()  # the columns that a frame holds as categories
 
-    def valueOf(self, feature: Hashable) -> Cell:
-        return _plain(self.row[self.labels.index(feature)])
+    def only(self, numbers: Sequence[int]) -> _Sheet:
+        """Return the sheet with just these rows, which may repeat."""
+        if numbers == list(range(len(self.lines))):
+            return self
+        columns = {name: [cells[n] for n in numbers] for name, cells in self.columns.items()}
+        return self._replace(columns=columns, lines=[self.lines[n] for n in numbers])
 
+    def renamed(self, names: Iterable[Hashable]) -> _Sheet:
+        """Return the sheet with each column under the caller's spelling of its name."""
+        spellings = {_tidy(str(name)): name for name in names}
+        return self.under([spellings.get(str(name), name) for name in self.columns])
 
-class _StandIn(NamedTuple):
-    """The surrogate that places a row."""
+    def under(self, names: Labels) -> _Sheet:
+        new = dict(zip(self.columns, names))
+        return self._replace(
+            columns=dict(zip(names, self.columns.values())),
+            partial=[new[name] for name in self.partial],
+            declared=[new[name] for name in self.declared],
+        )
 
-    branch: int
-    feature: Hashable
-    value: Cell
+    def lacking(self, names: Iterable[Hashable]) -> list[Hashable]:
+        return [name for name in names if name not in self.columns or name in self.partial]
 
+    def require(self, names: Iterable[Hashable]) -> None:
+        for name in self.lacking(names):
+            found = _brief(list(self.columns))
+            if self.file:
+                raise DTreeError(f"{self.file} has no column {_brief(name)}: {found}")
+            hint = "; itertuples() renames columns, so pass the frame" if "'_" in found else ""
+            raise DTreeError(f"expected {_brief(name)} in every row; the names are {found}{hint}")
 
-def _ways(tree: Tree, query: _Query) -> Ways:
-    """Return where a row goes from the top of a tree: nowhere if its value has no branch."""
-    [(feature, branches)] = tree.items()
-    try:
-        value = query.valueOf(feature)
-        test = None if value is None else _findBranch(branches, value)
-    except (TypeError, ValueError):
-        _refuseStep(feature, branches, query)
-    if value is None:
-        return _waysWithout(branches, query)
-    if test is None:
-        test = _findTwin(branches, value, query.schema)
-    if test is None:
-        _checkUnseen(feature, branches, query)
-        return []
-    return [(test, 1.0)]
+    def fail(self, problem: str) -> NoReturn:
+        raise DTreeError(f"{self.file}: {problem}" if self.file else _asKeywords(problem))
 
-
-def _waysWithout(branches: Branches, query: _Query) -> Ways:
-    """Return where a row goes that lacks the value."""
-    if _MISSING in branches:
-        return [(_MISSING, 1.0)]
-    summaries = _summaries(branches)
-    if not summaries:
-        leaves = list(map(_countLeaves, branches.values()))
-        total = sum(leaves)
-        return [(test, count / total) for test, count in zip(branches, leaves)]
-    if branches.surrogates is None:
-        return [(test, summary.size / branches.total.size) for test, summary in summaries.items()]
-    standIn = _findStandIn(branches, query.labels, query.row)
-    if standIn:
-        return [(list(summaries)[standIn.branch], 1.0)]
-    largest = max(summaries, key=lambda test: summaries[test].grownSize or summaries[test].size)
-    return [(largest, 1.0)]
+    def warn(self) -> None:
+        for note in compress(self.notes, self.notes.values()):
+            _warn(note)
 
 
-def _findBranch(tests: Collection[Test], value: Cell) -> Test:
-    """Return the branch for a plain value, or None if it has none."""
-    return value if value in tests else _passedTest(tests, value)
+class _Field:
+    """One column of a sheet. Each distinct cell is a known word, a gap, typed, or text to read."""
+
+    def __init__(self, sheet: _Sheet, form: _Form) -> None:
+        self.sheet = sheet
+        given = {name: sheet.options[name] for name in _CONVENTIONS if name in sheet.options}
+        self.cells, distinct, self.form = _plainColumn(
+            sheet.columns[form.name], form._replace(**given)
+        )
+        self.shownDecimal: str | None = None  # as some cell of the sheet proves it
+        self.isGuessed = False
+        new = [cell for cell in distinct if cell is not None and cell not in form.words]
+        self.typed = [cell for cell in new if type(cell) is not str]
+        strings = [cell for cell in new if type(cell) is str]
+        joined = "".join(strings)
+        tidy = str.strip if joined.isascii() and "'" not in joined else _tidy
+        self.texts = dict(zip(strings, map(tidy, strings)))
+        self.marks = {mark for mark in ("", *self.form.missing) if mark not in form.words}
+        self.gaps = [cell for cell, text in self.texts.items() if text in self.marks]
+        for cell in self.gaps:
+            del self.texts[cell]
+
+    @cached_property
+    def quantities(self) -> tuple[dict[str, str], dict[str, str | None]]:
+        """Return each text's numeral and its unit, such as '7.25' and '$'."""
+        numerals = self.texts.copy()
+        units: dict[str, str | None] = dict.fromkeys(numerals, "")
+        if not all(map(_BARE_NUMBER.fullmatch, numerals.values())):
+            marks = {mark.lower() for mark in self.marks}
+            for cell, text in self.texts.items():
+                numerals[cell], units[cell] = _splitUnit(text)
+                if text.lower() in marks:  # Among numbers, nan is missing as NaN is.
+                    del numerals[cell], units[cell]
+        return numerals, units
+
+    @property
+    def decimal(self) -> str | None:
+        return self.shownDecimal or self.form.decimal
+
+    def mayHoldNumbers(self) -> bool:
+        isOpen = self.form.kind == "mixed" and self.form.isMeasured is not False
+        return isOpen or self.form.kind in ("numeric", "codes")
+
+    def on(self, sheet: _Sheet) -> _Field:
+        """Return the same column among other rows."""
+        if sheet is self.sheet:
+            return self
+        field = _Field(sheet, self.form)
+        field.shownDecimal = self.shownDecimal
+        field.isGuessed = self.isGuessed
+        return field
+
+    def note(self, text: str) -> None:
+        self.sheet.notes[f"{_text(self.form.name)}: {text}"] = False
+
+    def lineOf(self, cell: Cell) -> str:
+        word = "line" if self.sheet.file else "row"
+        return f"{word} {self.sheet.lines[self.cells.index(cell)]}"
+
+    def refuse(self, cell: Cell, problem: str) -> NoReturn:
+        sheet, name = self.sheet, self.form.name
+        shown = _brief(self.texts.get(cell, cell))
+        if sheet.file:
+            column = f"column {list(sheet.columns).index(name) + 1} ({name})"
+            raise DTreeError(f"{sheet.file}, {self.lineOf(cell)}, {column}: {shown} {problem}")
+        place = f"{self.lineOf(cell)}, " if sheet.lines else ""
+        expected, _ = _KINDS[self.form.kind]
+        sheet.fail(f"{place}{_brief(name)}: expected {expected}, got {shown}, which {problem}")
 
 
-def _passedTest(tests: Collection[Test], value: Cell) -> Test:
-    """Return the threshold or subset that a value passes, or None."""
-    if type(value) not in _PLAIN or value != value:
-        value = _plain(value)
-        if value is None:
-            return None
-    for test in tests:
-        if type(test) is not tuple:
-            break
-        sign, bound = test
-        if type(bound) is str:
-            value = _asTime(value)
-            bound = _asTime(bound)
-        if _SIGNS[sign](value, bound):
-            return test
+def _plainColumn(given: Row, form: _Form) -> tuple[Row, dict[Cell, None], _Form]:
+    """Return _plainCells' results, and the form with what the plain cells no longer show."""
+    cells, distinct = _plainCells(given, f"feature {_brief(form.name)}")
+    if cells is not given and form.isMeasured is None:
+        types = {base.__name__ for kind in set(map(type, given)) for base in kind.__mro__}
+        if types & {"time", "timedelta", "timedelta64"}:  # measurements, even if they are whole
+            form = form._replace(isMeasured=True, unit=_HOURS if "time" in types else "")
+        elif types & {"Enum", "Period"}:  # categories, whatever their text looks like
+            form = form._replace(isMeasured=False)
+    return cells, distinct, form
+
+
+def _fieldsOf(sheet: _Sheet, forms: Iterable[_Form]) -> list[_Field]:
+    """Return some columns, with the decimal mark that the options give or that a cell proves."""
+    fields = [_Field(sheet, form) for form in forms]
+    numeric = [field for field in fields if field.mayHoldNumbers()]
+    decimal = sheet.options.get("decimal") or _provedDecimal(sheet, numeric)
+    for field in fields:
+        field.shownDecimal = decimal
+    return fields
+
+
+def _provedDecimal(sheet: _Sheet, fields: list[_Field]) -> str | None:
+    """Return the decimal mark if some cell, such as 1,25 or 0.125, can be read in only one way."""
+    isLearnt = any(field.form.decimal == "," for field in fields)
+    mayBeLists = sheet.separator == "," and not isLearnt  # as "1,5" may be there
+    columns = [field.quantities[0].values() for field in fields if field.texts]
+    for mark in "." if mayBeLists else ",.":
+        for numeral in chain(*columns):
+            isRead = mark in numeral and _number(numeral, mark) is not None
+            if isRead and _number(numeral, _OTHER[mark]) is None:
+                return mark
     return None
+
+
+# ---- Reading by a form ----
+
+
+def _readColumn(field: _Field) -> Row:
+    """Return a column's values. Typed cells keep their types."""
+    if field.form.kind == "date":
+        values = _readDates(field)
+    elif field.form.kind in ("numeric", "codes"):
+        values = _readNumbers(field)
+    else:
+        values = _readWords(field)
+    values.update(dict.fromkeys(field.gaps))
+    return list(map(values.get, field.cells, field.cells)) if values else field.cells
+
+
+def _readCell(cell: Cell, form: _Form) -> Cell:
+    [field] = _fieldsOf(_Sheet({form.name: [cell]}, (), {}, {}), [form])
+    [value] = _readColumn(field)
+    return value
+
+
+def _readLater(sheet: _Sheet, forms: list[_Form], needsClass: bool = False) -> Rows:
+    """Return rows with a cell for each form. A column that is not needed stays unread.
+
+    With `needsClass`, the last form is the class's, and rows that lack one are left out unread.
+    """
+    needed = [form for form in forms if form.isNeeded and form.name in sheet.columns]
+    fields = _fieldsOf(sheet, needed)
+    if needsClass:
+        sheet = _withoutUnlabelled(fields[-1], _readColumn(fields[-1]))
+    read = {field.form.name: _readColumn(field.on(sheet)) for field in fields}
+    cells = {**sheet.columns, **read}
+    absent = [None] * len(sheet.lines)
+    columns = [cells.get(form.name, absent) for form in forms]
+    return list(map(list, zip(*columns))) if forms else [[] for _ in absent]
+
+
+def _formsFor(labels: Labels, schema: _Schema) -> list[_Form]:
+    return [schema.forms.get(name) or _Form(name, isNeeded=False) for name in labels]
+
+
+def _readDates(field: _Field) -> dict[Cell, Cell]:
+    """Return each cell's date, in the one order of day, month and year that fits them all."""
+    given = field.form.dates
+    readings = {given or "": [_date(text, given) for text in field.texts.values()]}
+    if None in readings.get("", ()):
+        readings = {
+            order: [_date(t, order) for t in field.texts.values()] for order in _DATE_ORDERS
+        }
+    best = min(readings, key=lambda order: readings[order].count(None))
+    fitting = [order for order in readings if None not in readings[order]]
+    for number, cell in enumerate(field.texts):
+        day = readings[best][number]
+        if not day:
+            problem = "is not a date like the rest, or needs its century"
+            field.refuse(cell, f"{problem}; see --missing, --dates, --categorical")
+        if any(readings[order][number] != day for order in fitting):
+            field.refuse(cell, f"has more than one reading; say --dates {_either(fitting)}")
+    if best and not given and len(fitting) == 1:
+        field.form = field.form._replace(dates=best)
+        field.note(f"read the dates in the order {best} (--dates)")
+    return dict(zip(field.texts, readings[best]))
+
+
+# ---- Words ----
+
+
+def _tidy(cell: str) -> str:
+    """Return a cell without stray spaces, or the single quotes in which Weka writes it."""
+    text = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
+    if re.fullmatch(_SINGLE_QUOTED, text):
+        return re.sub(r"\\(['\"\\%])", r"\1", text[1:-1]).strip()
+    return text
+
+
+_SINGLE_QUOTED = r"'(?:[^'\\\n]|\\.)*'"
+
+
+def _spelling(value: Cell) -> str:
+    """Return text without what a slip of typing changes: case, width, spacing, a last dot."""
+    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    words = unicodedata.normalize("NFKC", text).casefold().split()
+    return " ".join(words).rstrip(".。")
 
 
 def _otherCases(text: str) -> list[str]:
@@ -1895,81 +2495,692 @@ def _otherCases(text: str) -> list[str]:
     return usual if text in usual and len(letters) > 1 else []
 
 
-def _findTwin(tests: Collection[Test], value: Cell, schema: _Schema | None) -> Test:
-    """Return the branch for a word in another case: two files may each settle on their own."""
-    if isinstance(value, str) and schema and not schema.reading.keepCase:
-        for word in _otherCases(value):
-            test = _findBranch(tests, word)
-            if test is not None:
-                return test
-    return None
+@lru_cache(32)  # Row after row may be read against thousands of words.
+def _vocabulary(words: tuple[Cell, ...]) -> tuple[dict[str, Cell], dict[str, str]]:
+    """Return the words by their text, and those texts by their _spelling."""
+    values = {_tidy(str(word)): word for word in words}
+    return values, {_spelling(text): text for text in values}
 
 
-def _findStandIn(branches: Branches, labels: Labels, row: Row) -> _StandIn | None:
-    """Return the first surrogate that can place a row."""
-    for feature, routes, _ in _surrogates(branches):
-        value = _plain(row[labels.index(feature)]) if feature in labels else None
-        if value is None:
-            continue
-        try:
-            test = _findBranch(routes, value)
-        except TypeError:
-            test = None
-        if test is not None:
-            return _StandIn(routes[test], feature, value)
-        kind = _kindOfTests(routes)
-        if kind in ("numeric", "date"):
-            _checkKind(feature, value, kind)
-    return None
+def _readWords(field: _Field) -> dict[Cell, Cell]:
+    """Return each cell's category, spelt as it was first seen, here or in training."""
+    form = field.form
+    if not field.texts and not (field.typed and form.kind == "text"):
+        return {}
+    known = (True, False) if form.kind == "boolean" else tuple(form.words)
+    values, firsts = map(dict, _vocabulary(known))
+    texts = {**field.texts, **_typedAsText(field, firsts)}
+    merged = []
+    for cell, text in texts.items():
+        first = firsts.setdefault(_spelling(text), text)
+        isTruth = bool in (type(cell), type(values.get(first)))  # Excel writes TRUE, pandas True.
+        if text in values or first == text:
+            values.setdefault(text, text)
+        elif first in _otherCases(text) and (isTruth or not form.keepCase):
+            values[text] = values[first]
+            merged.append(f"{_item(text)} as {_item(first)}")
+        elif form.keepCase or not field.sheet.lines:  # A list's cell is the book's, and merely new.
+            values[text] = text
+        else:
+            twins = [other for other, its in texts.items() if its == first]
+            where = f"on {field.lineOf(twins[0])}" if twins else "in training"
+            field.refuse(
+                cell, f"may be a slip for {_brief(first)} {where}; --keep-case if it is not"
+            )
+    if merged:
+        field.note(f"read {_some(merged, 5)} (--keep-case)")
+    return {cell: values[text] for cell, text in texts.items()}
 
 
-_KINDS_IN_WORDS = {
-    "text": "text",
-    "boolean": "True or False",
-    "codes": "a number",
-    "numeric": "a number",
-    "date": "a date, such as 2024-12-31",
-    "mixed": "a value",
-}
+def _typedAsText(field: _Field, known: dict[str, str]) -> dict[Cell, str]:
+    """Return the text behind typed cells among words: pandas makes 7 of 007, and True of true."""
+    if field.form.kind != "text" or not field.typed:
+        return {}
+    byNumber = {_number(text, "."): text for text in known.values()}
+    texts = {cell: byNumber.get(cell) or _text(cell) for cell in field.typed}
+    if list(byNumber) == [None]:  # No word is a number, so a new one is of the wrong kind.
+        return {cell: text for cell, text in texts.items() if _spelling(text) in known}
+    return texts
 
 
-def _checkKind(feature: Hashable, value: Cell, kind: str) -> None:
-    """Refuse a value that found no branch because it is of the wrong kind, not merely new."""
-    if not _isValue(value) or kind not in ("mixed", _kindOf([value])):
-        expected = _KINDS_IN_WORDS[kind]
-        raise DTreeError(f"{_brief(feature)}: expected {expected}, got {_brief(value)}") from None
+# ---- Numbers and their units ----
+
+_CURRENCIES = "$£¥€₩₹₽"
+_NARROW = str.maketrans("．＋－−％＄￡￥：（）\u202f\u2009", ".+--%$£¥:()  ")
+_QUANTITY = re.compile(
+    rf"([+-]?)(?:([{_CURRENCIES}]) ?(-?))?"
+    r"((?:[1-9]\d{0,2}(?: \d{3})+|[.,]?\d+)(?:[.,]\d+)*\.?(?:[eE][+-]?\d+)?|(?i:inf|infinity)$)"
+    rf"(?: ?([%{_CURRENCIES}]|(?:[^\W\d_]|[°℃℉])(?:[^\W\d_]|/)*))?"
+)
+_DEBT = re.compile(rf"^([{_CURRENCIES}]? ?)\((.+)\)$")  # Accountants write -35 as (35).
+_CLOCK = re.compile(r"(?i)([01]?\d|2[0-3])(:[0-5]\d)(:[0-5]\d(\.\d+)?)? ?([AP]M)?")
+_HOURS = "h:mm"  # the unit of a time of day
+_BARE_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,234,567.8
+_OTHER = {".": ",", ",": "."}
+_EXACT = 2**53  # Beyond this, a float cannot hold every whole number.
 
 
-def _refuseStep(feature: Hashable, branches: Branches, query: _Query) -> NoReturn:
-    """Say why a split could not be applied to a row."""
-    _checkTests(feature, branches)
-    if feature in query.labels:
-        _checkKind(feature, query.valueOf(feature), _kindOfTests(branches))
-    problem = f"the tree tests {_brief(feature)}, which is not in {_brief(query.labels)}"
-    raise DTreeError(problem) from None
+def _splitUnit(cell: str) -> tuple[str, str | None]:
+    """Return a cell's numeral and its unit, which is '' for a bare number and None for a word."""
+    text = cell if cell.isascii() else cell.translate(_NARROW)
+    found = _QUANTITY.fullmatch(_DEBT.sub(r"-\1\2", text) if ")" in text else text)
+    if not found:
+        return (text, _HOURS) if _CLOCK.fullmatch(text) else ("", None)
+    sign, currency, minus, digits, unit = found.groups("")
+    return sign + minus + digits.replace(" ", ""), currency + unit
 
 
-def _checkUnseen(feature: Hashable, branches: Branches, query: _Query) -> None:
-    """Refuse a value that has no branch through a slip."""
-    labels, row, schema = query
-    value = query.valueOf(feature)
-    if not schema or feature not in schema.columns:
-        _checkTests(feature, branches)
-        _checkKind(feature, value, _kindOfTests(branches))
+def _isNumeral(cell: str) -> bool:
+    """Tell whether a cell is a number with no letters for a unit."""
+    _, unit = _splitUnit(cell)
+    return unit is not None and not any(map(str.isalpha, unit))
+
+
+def _shape(cell: str) -> str:
+    if _DATE.fullmatch(cell):
+        return "date"
+    _, unit = _splitUnit(cell)
+    return "word" if unit is None else "number"
+
+
+def _number(numeral: str, mark: str) -> float | None:
+    """Return a numeral's finite value under a decimal mark, or None. A huge integer stays exact."""
+    if ":" in numeral:
+        moment = _asTime(f"2000-01-01 {numeral}")
+        return _plain(moment.time()) if moment else None
+    if mark == ",":
+        numeral = numeral.translate({ord("."): ",", ord(","): "."})
+    if "," in numeral and _GROUPED.fullmatch(numeral):
+        numeral = numeral.replace(",", "")
+    try:
+        number = float(numeral)
+    except ValueError:
+        return None
+    if abs(number) < _EXACT:
+        return number
+    if not isfinite(number):
+        return None
+    return int(Decimal(numeral)) if numeral[1:].isdigit() else number
+
+
+def _allNumbers(numerals: Collection[str], mark: str) -> Sequence[float | None]:
+    """Return each numeral's _number. For most columns float() alone will do, and is far faster."""
+    if mark == ".":
+        with suppress(ValueError):
+            numbers = list(map(float, numerals))
+            if max(map(abs, numbers), default=0) < _EXACT:
+                return numbers
+    return [_number(numeral, mark) for numeral in numerals]
+
+
+def _readNumbers(field: _Field) -> dict[Cell, Cell]:
+    """Return each cell's number: all as ints if all are whole, since a mixture sorts slowly."""
+    numerals, units = field.quantities
+    unit = field.form.unit
+    numbers: dict[Cell, Any] = dict(
+        zip(numerals, _allNumbers(numerals.values(), field.decimal or "."))
+    )
+    allowed = {unit} if field.isGuessed else {unit, ""}  # Later cells may leave the unit out.
+    if None in numbers.values() or not allowed.issuperset(units.values()):
+        cell = next(cell for cell in numbers if numbers[cell] is None or units[cell] not in allowed)
+        what = f"in {unit} like the rest" if unit else "a finite number"
+        field.refuse(cell, f"is not {what}; correct it, or see --missing, --decimal, --categorical")
+
+    marks = _numbersAmong(tuple(field.form.missing))  # The mark -9 also covers -9.0.
+    if marks:
+        numbers = {cell: number for cell, number in numbers.items() if number not in marks}
+        field.gaps += marks.intersection(field.typed)
+    if len(numbers) < len(field.texts):
+        field.gaps += [cell for cell in field.texts if cell not in numbers]
+    _checkThousands(field, numbers)
+    if unit == "%" and not any(units.values()):
+        typed = {cell: cell for cell in field.typed if type(cell) in _NUMBERS and cell not in marks}
+        _checkPercentages(field, {**numbers, **typed})
+    if all(type(x) is int or (x.is_integer() and abs(x) < _EXACT) for x in numbers.values()):
+        return dict(zip(numbers, map(int, numbers.values())))
+    return numbers
+
+
+@lru_cache(32)
+def _numbersAmong(marks: tuple[str, ...]) -> set[Cell]:
+    return {_number(mark, ".") for mark in marks} - {None}
+
+
+def _spanOf(numbers: Iterable[Cell]) -> tuple[float, float]:
+    """Return the least and the greatest size of the numbers that are not 0."""
+    sizes = [abs(number) for number in numbers if number] or [0]
+    return min(sizes), max(sizes)
+
+
+def _checkPercentages(field: _Field, numbers: dict[Cell, float]) -> None:
+    """Refuse a bare 0.805 where training had 80.5%: a spreadsheet drops the sign in that way.
+
+    It is in doubt if, times 100, the numbers fit the range of training nearly as well.
+    """
+    low, high = field.form.span
+    least, most = _spanOf(numbers.values())
+
+    def misfit(scale: float) -> float:
+        return max(low / (scale * least), 1) * max(scale * most / high, 1)
+
+    if most and high and not field.isGuessed and misfit(100) <= 2 * misfit(1):
+        cell = next(cell for cell, number in numbers.items() if number)
+        either = f"{_short(100 * numbers[cell])}% or {_short(numbers[cell])}%"
+        field.refuse(cell, f"could be {either}; write the % sign, as in training")
+
+
+def _checkThousands(field: _Field, numbers: dict[str, float]) -> None:
+    """Refuse 1,200 or 1.200 unless something tells whether it is twelve hundred."""
+    sheet, form = field.sheet, field.form
+    text = " ".join(numbers)
+    mark = field.decimal or "."
+    isEuropean = sheet.separator == ";"
+    isMoney = form.unit != "" and form.unit in _CURRENCIES  # which seldom has three decimals
+    if _OTHER[mark] in text:  # 1,200 is read as thousands
+        doubtful = _OTHER[mark]
+        isLearnt = form.decimal == mark and (mark == "," or not isEuropean)
+        hasTwoMarks = bool(re.search(r"[.,]\d+[.,]", text))  # 1,200.5
+        isShownElsewhere = field.shownDecimal is not None and mark not in text
+        isProved = "decimal" in sheet.options or isLearnt or hasTwoMarks or isShownElsewhere
+        isClear = isProved or (isMoney and not isEuropean)
+    elif mark in text and not field.decimal:  # 1.200 is read as a fraction
+        doubtful = mark
+        someLackIt = text.count(mark) < len(numbers)  # 1.200 beside 950
+        isClear = sheet.separator == "," or not (isEuropean or isMoney or someLackIt)
+    else:
         return
-    axis = schema.columns.index(feature)
-    isAsLongAsTheTables = 0 <= len(row) - len(schema.columns) <= 1
-    if isAsLongAsTheTables and _findBranch(branches, _plain(row[axis])) is not None:
+    cell = next(cell for cell in numbers if doubtful in cell)
+    if not isClear:
+        field.refuse(cell, "could be thousands or a fraction; see --decimal")
+    if doubtful != mark:
+        field.note(f"read {_text(field.texts[cell])} as {_text(numbers[cell])} (--decimal)")
+    field.form = form._replace(decimal=mark)
+
+
+# ---- Reading to train ----
+
+
+def _readTraining(
+    sheet: _Sheet, asked: _Schema, keepsUnlabelled: bool = False
+) -> tuple[_Sheet, Rows, _Schema]:
+    """Guess what `asked` leaves open. Return the rows that are left, as cells and as values."""
+    *fields, classField = _fieldsOf(sheet, [*asked.forms.values(), asked.target])
+    classes = _readClasses(classField, asked.regression)
+    labelled = sheet  # Only the rows with a class have a say in what the columns are.
+    if classes.count(None) < len(classes) or not keepsUnlabelled:
+        labelled = _withoutUnlabelled(classField, classes, isNoted=not keepsUnlabelled)
+    _refuseOddRows(labelled, asked)
+    fields = [field.on(labelled) for field in fields]
+    fields = _withoutIdentifiers(labelled, fields, _rowNumber(sheet))
+
+    classesByLine = dict(zip(sheet.lines, classes))
+    sheet = sheet if keepsUnlabelled else labelled
+    if asked.counts:
+        sheet = _writtenOut(sheet, asked.counts)
+    fields = [field.on(sheet) for field in fields]
+    columns = list(map(_readGuessed, fields))
+    _noteMissing([*fields, classField] if keepsUnlabelled else fields)
+    if "target" not in sheet.options and len(sheet.lines) > 100:
+        sheet.notes[
+            f"took the last column, {_item(asked.target.name)}, as the class (--target)"
+        ] = False
+    rows = list(map(list, zip(*columns, map(classesByLine.get, sheet.lines))))
+    forms = {field.form.name: field.form for field in fields}
+    return sheet, rows, asked._replace(forms=forms, target=classField.form)
+
+
+def _guessForm(field: _Field) -> _Form:
+    """Settle what most of a column's cells are. _readColumn refuses the few that are not."""
+    form = field.form
+    if form.isMeasured is False:
+        form = form._replace(kind="text")
+    elif not field.texts:
+        form = form._replace(kind="numeric" if _kindOf(field.typed) == "codes" else "mixed")
+    elif field.typed:  # A spreadsheet's mixture is judged as its file would be.
+        cells = ["" if cell is None else str(cell) for cell in field.cells]
+        form = _formOfText(field.on(field.sheet._replace(columns={form.name: cells})))
+    else:
+        form = _formOfText(field)
+    field.form = form
+    field.isGuessed = True
+    return form
+
+
+def _formOfText(field: _Field) -> _Form:
+    form = field.form
+    texts = field.texts.values()
+    if any(map(_DATE.fullmatch, islice(texts, 20))):
+        others = [text for text in texts if not _DATE.fullmatch(text)]
+        if _areFew(len(others), len(texts)):
+            return form._replace(kind="date", unit="")
+    _, units = field.quantities
+    tally = Counter(units.values())
+    usual = max([unit for unit in tally if unit is not None], key=tally.__getitem__, default="")
+    if len(tally) > 1:
+        areNumbers = _areOddCellsSlips(field, usual)
+    else:
+        areNumbers = usual in tally and not _codeAmong(field)
+    if not (areNumbers or form.isMeasured):
+        return form._replace(kind="text", unit="")
+    isMeasured = True if usual == _HOURS else form.isMeasured
+    return form._replace(kind="numeric", unit=usual, isMeasured=isMeasured)
+
+
+def _codeAmong(field: _Field) -> str | None:
+    """Return a cell such as 007, if all are whole numbers, or (1) if all are like that.
+
+    Two digits, as in 07, may be an hour.
+    """
+    texts = field.texts.values()
+    numerals, units = field.quantities
+    if all(re.fullmatch(r"\(\d+\)", text) for text in texts):
+        return next(iter(texts), None)
+    if len(set(units.values())) != 1 or not all(map(str.isdigit, numerals.values())):
+        return None
+    return next((each for each in numerals.values() if len(each) > 2 and each[0] == "0"), None)
+
+
+def _areOddCellsSlips(field: _Field, unit: str) -> bool:
+    """Tell numbers with some odd cells, to be refused, from a scale like 2, 3, 4, 5more."""
+    byCell, units = field.quantities
+    odd = [field.texts[cell] for cell, each in units.items() if each != unit]
+    numerals = [byCell[cell] for cell, each in units.items() if each == unit]
+    if _isNumeral("0" + unit) and all(map(_isNumeral, odd)):
+        return True  # $5 beside €5, or beside 5
+    hasFractions = not all(numeral.lstrip("+-").isdigit() for numeral in numerals)
+    if not _areFew(len(odd), len(units)):
+        # Such a column must not pass for free text, unless it holds codes as tickets have them.
+        areCodes = not hasFractions and len(odd) > 20
+        return len(odd) < len(numerals) and _isMostlyDifferent(field) and not areCodes
+    if re.fullmatch(r"(?i)#.*|null|[-.]+", odd[0]):
+        return True  # a gap, as a spreadsheet or a database writes one
+    if unit.isalpha() and any(re.search(r"\d", cell) and not _isNumeral(cell) for cell in odd):
+        return _isMostlyDifferent(field)  # 1 year, 2 years, 10+ years
+    rows = len(field.cells)
+    isLone = not unit and rows >= 20 and sum(map(field.cells.count, odd[:2])) == 1  # an O among 0s
+    areMany = len(numerals) > min(5, rows / 2) and max(map(len, numerals)) > 1  # 40 to 80, "heavy"
+    return isLone or areMany or hasFractions
+
+
+def _areFew(odd: int, cells: int) -> bool:
+    return odd <= max(2, cells / 10) and 2 * odd < cells
+
+
+def _readGuessed(field: _Field) -> Row:
+    """Read a training column, say what its form leaves out, and complete that form."""
+    form = field.form
+    if form.isMeasured is False and not field.sheet.file:
+        field.gaps = []
+        return field.cells  # Python's own categories stay just as they are.
+    code = _codeAmong(field) if form.kind == "text" and form.isMeasured is None else None
+    if code:
+        field.note(f"kept codes such as {code} as categories (--numeric)")
+    if form.unit == _HOURS:
+        field.note("read times of day as hours (--categorical keeps them)")
+    elif form.unit:
+        field.note(f"dropped the unit {_text(form.unit)} (--categorical keeps it)")
+    values = _readColumn(field)
+    field.form = field.form._replace(decimal=field.decimal)
+    if form.unit == "%":
+        field.form = field.form._replace(span=_spanOf(values))
+    return values
+
+
+def _readClasses(field: _Field, regression: bool | None) -> Row:
+    """Return each row's class, or None.
+
+    A class keeps its spelling, as in '5G' or '01', unless its numbers make a regression. In Python
+    it keeps the user's own cells, so that an answer equals the class of its row.
+    """
+    sheet = field.sheet
+    isSettled = field.form.isMeasured is not None
+    form = _guessForm(field)
+    isSuspect = len(field.cells) >= 30 and not isSettled and "target" not in sheet.options
+    if isSuspect and _isMostlyDifferent(field) and _isIdentifier(field):
+        sheet.fail(f"{_item(form.name)} looks like an identifier; name the class by --target")
+    if form.kind == "date":
+        field.form = form._replace(kind="text")
+    if form.kind != "numeric":
+        classes = _readGuessed(field)
+        return classes if sheet.file else _asSpelt(classes, field)
+
+    isPadded = any(re.fullmatch(r"0\d", text) for text in field.texts.values())
+    if field.texts and not isSettled and (form.unit or isPadded or not sheet.file):
+        numbers = _readColumn(field)
+        if regression is None:
+            regression = _areMeasurements([number for number in numbers if number is not None])
+        if not regression:
+            return _asSpelt(numbers, field)
+    return _readGuessed(field)
+
+
+def _asSpelt(classes: Row, field: _Field) -> Row:
+    """Return for each class the first cell that was read as it, or one that needed no reading."""
+    spellings: dict[Cell, Cell] = {None: None}
+    for label, cell in dict.fromkeys(zip(classes, field.cells)):
+        if label not in spellings or label == cell:
+            spellings[label] = field.texts[cell] if field.sheet.file else cell
+    return list(map(spellings.get, classes))
+
+
+def _areMeasurements(targets: Sequence[Cell]) -> bool:
+    """Tell a last column of measurements from one of classes."""
+    values = set(targets)
+    if _kindOf(values) != "codes":
+        return False
+    if not _areWhole(values):
+        return True
+    distinct = len(values)
+    rows = len(targets)
+    areRecurring = rows >= 2 * distinct  # 10, 20, 10, 20
+    areLikeCodes = _areCodes(values) and (distinct < rows or distinct <= 2)  # 1, 2, 3, 3
+    if distinct <= 10 and (areRecurring or areLikeCodes):
+        return False
+    isRun = 0 <= min(values) <= 1 and max(values) < 2 * distinct  # 0 to 25, for letters
+    areMuchRepeated = distinct <= 100 and rows >= 5 * distinct
+    if isRun or areMuchRepeated:
         raise DTreeError(
-            f"{_brief(feature)} has no branch {_brief(value)}: the row seems to be in the "
-            f"table's order, {_brief(schema.columns)}, but the labels are {_brief(labels)}"
+            f"the last column's {distinct} whole numbers could be classes or measurements; "
+            "say regression=False or regression=True (--no-regression or --regression)"
         )
-    _checkKind(feature, value, schema.kinds[axis])
+    return True
+
+
+def _noteMissing(fields: list[_Field]) -> None:
+    places = defaultdict(list)
+    for field in fields:
+        for mark in dict.fromkeys(_tidy(_text(cell)) for cell in field.gaps):
+            places[mark].append(_item(field.form.name))
+    for mark, names in places.items():
+        what = f"{_item(mark)} as missing (--missing)" if mark else "empty cells as missing"
+        sheet = fields[0].sheet
+        sheet.notes[f"took {what} in {_some(names)}"] = (
+            bool(mark) and "missing" not in sheet.options
+        )
+
+
+# ---- Rows that are not data ----
+
+_TOTAL = re.compile(r"(?i) *((grand |sub-? ?)?totals?|合计|总计|小计)\W*$")
+
+
+def _loosely(row: Row) -> list[str]:
+    return [str(cell).strip().casefold() for cell in row]
+
+
+def _withoutHeaders(sheet: _Sheet) -> _Sheet:
+    """Skip the header where joined files repeat it."""
+    if "word" not in map(_shape, filter(None, sheet.top)):
+        return sheet
+    copies: Sequence[int] = range(len(sheet.lines))
+    for heading, cells in zip(_loosely(sheet.top), sheet.columns.values()):
+        texts = _loosely([cells[number] for number in copies])
+        copies = [number for number, text in zip(copies, texts) if text == heading]
+    if not copies:
+        return sheet
+    rest = sheet.only(sorted(set(range(len(sheet.lines))).difference(copies)))
+    if all(cells[copies[0]] in set(rest.columns[name]) for name, cells in sheet.columns.items()):
+        return sheet  # It is a row, such as "a,b" under "A,B".
+    sheet.notes[
+        f"skipped the header where it recurs, first on line {sheet.lines[copies[0]]}"
+    ] = not sheet.file
+    return rest
+
+
+def _withoutUnlabelled(field: _Field, classes: Row, isNoted: bool = True) -> _Sheet:
+    sheet = field.sheet
+    kept = [number for number, label in enumerate(classes) if label is not None]
+    if not kept:
+        sheet.fail(f"no row has a value for {field.form.name}, the class")
+    if isNoted and len(kept) < len(classes):
+        marks = sorted({_item(_tidy(_text(cell))) for cell in field.gaps} - {'""'})
+        how = f", taking {_some(marks)} as missing (--missing)" if marks else ""
+        sheet.notes[f"left out {_plural(len(classes) - len(kept), 'row')} with no class{how}"] = (
+            True
+        )
+    return sheet.only(kept)
+
+
+def _refuseOddRows(sheet: _Sheet, asked: _Schema) -> None:
+    """Refuse rows that would pass for data: Python's lists, totals, or a second header."""
+    name = next(iter(sheet.columns))
+    columns = list(sheet.columns.values())
+    first, last = columns[0][0], columns[0][-1]
+    form = asked.forms.get(name, asked.target if name == asked.target.name else _Form(name))
+    isChecked = form.isMeasured is not False and len(sheet.lines) >= 3
+    if sheet.file and re.fullmatch(r" *\[[^]]*", first) and "]" in columns[-1][0]:
+        _Field(sheet, form).refuse(first, "starts a Python list; remove the brackets")
+    if isChecked and _TOTAL.match(str(last)) and _loosely(columns[0]).count(*_loosely([last])) == 1:
+        _Field(sheet, form).refuse(last, "starts a row of totals; delete it, or see --categorical")
+    isOddInEach = (3 * len(set(c)) <= len(c) and c.count(c[0]) == 1 for c in columns)
+    if (
+        isChecked
+        and sheet.file
+        and sheet.top
+        and "header" not in sheet.options
+        and all(isOddInEach)
+    ):
+        problem = "starts a second header; delete one, or keep this row by --header"
+        _Field(sheet, form).refuse(first, problem)
+
+
+def _writtenOut(sheet: _Sheet, name: Hashable) -> _Sheet:
+    """Return the sheet with each row as many times as a column says."""
+    [field] = _fieldsOf(sheet, [_Form(name, "numeric")])
+    counts = _readColumn(field)
+    for cell, count in zip(field.cells, counts):
+        if count is None or count < 0 or count % 1:
+            field.refuse(cell, "is not a count of rows; for shares, see --weights")
+    if not 0 < sum(counts) <= _MAX_LINES:
+        sheet.fail(
+            f"{name} counts {_text(sum(counts))} rows; expected 1 to the limit of {_MAX_LINES:,}"
+        )
+    sheet.notes[f"each line stands for as many rows as {_item(name)} says"] = False
+    runs = map(repeat, range(len(counts)), map(int, counts))
+    return sheet.only(list(chain.from_iterable(runs)))
+
+
+# ---- Identifiers, which would win every split ----
+
+_ID_NAME = re.compile(  # customer_id, OrderId, S.No, 编号; but not humid or PAID
+    r"(?i:(.*[\W_])?([prstu]?id|uuid)|id[\W_].*|(s\.? ?)?no\.?|index|name|#|unnamed: 0.*)"
+    r"|.*[^A-Z]I[dD]|.*(编号|序号|学号|姓名)|样本"
+)
+_NAMELESS = re.compile(r"\s*|Unnamed: \d+(\.\d+)?")  # The second is how pandas reads the first.
+
+
+def _withoutIdentifiers(sheet: _Sheet, fields: list[_Field], counter: Hashable) -> list[_Field]:
+    """Guess the features' forms. Return those that are no identifiers, nor nameless and empty."""
+    headings = dict(zip(sheet.columns, sheet.top))
+    kept, identifiers = [], []
+    for field in fields:
+        name = field.form.name
+        isNameless = _NAMELESS.fullmatch(headings.get(name, ""))
+        if isNameless and not (field.texts or field.typed or "".join(field.gaps).strip()):
+            continue
+        kept.append(field)
+        isAsked = field.form.isMeasured is not None or "features" in sheet.options
+        _guessForm(field)
+        isIndex = (
+            bool(headings) and name == next(iter(headings)) and (isNameless or name == "index")
+        )
+        if not isAsked and (name == counter or _isIdentifier(field, bool(isIndex))):
+            identifiers.append(name)
+    if len(identifiers) == len(kept):  # Something must be left, and a count is better than names.
+        identifiers = (
+            [name for name in identifiers if name != counter] if counter in identifiers else []
+        )
+    if identifiers:
+        names = _some(list(map(_item, identifiers)))
+        sheet.notes[f"left out as identifiers: {names} (--numeric, --categorical)"] = True
+    return [field for field in kept if field.form.name not in identifiers]
+
+
+def _rowNumber(sheet: _Sheet) -> Hashable:
+    """Return the first column if it counts the rows: from 1 or, if it has no name, from 0.
+
+    Some rows may have been deleted, as in 1, 2, 4, 5, 6. But 1, 2, 4, 8, 16 is a measurement.
+    """
+    name, cells = next(iter(sheet.columns.items()))
+    numbers: list[int] = []
+    for cell in cells:
+        found = re.fullmatch(r"(\d{1,15})([.,]0*)?", _tidy(str(cell)))  # 7, 007 or 7.0
+        if not found or (numbers and int(found[1]) <= numbers[-1]):
+            return None
+        numbers.append(int(found[1]))
+    steps = list(map(sub, numbers[1:], numbers))
+    starts = [1] if sheet.top or "names" in sheet.options else [0, 1]
+    isCount = len(numbers) >= 5 and numbers[0] in starts and 2 * steps.count(1) > len(steps)
+    return name if isCount else None
+
+
+def _isIdentifier(field: _Field, isIndex: bool = False) -> bool:
+    """Tell free text, or words or whole numbers under a name like ID. NO over 12.5 is a gas.
+
+    Joined tables repeat their IDs a few times. But a store_id with few values is a category.
+    """
+    kind = field.form.kind
+    if kind == "text" and _isMostlyDifferent(field):
+        return True
+    if not (isIndex or _ID_NAME.fullmatch(str(field.form.name)[-100:])):
+        return False
+    values, rows = _valuesAndRows(field)
+    areMany = values > max(1, rows / 2) or values >= max(10, rows / 4)
+    if kind != "numeric":
+        return kind == "text" and areMany
+    mark = field.decimal or "."  # If it cannot read a number, the other one may.
+    numerals = field.quantities[0].values()
+    numbers = [_number(each, mark) or _number(each, _OTHER[mark]) for each in numerals]
+    return (areMany or (isIndex and values > 1)) and _areWhole([*numbers, *field.typed])
+
+
+def _isMostlyDifferent(field: _Field) -> bool:
+    """Tell free text or names: all different from 10 rows up, or over half from 30."""
+    values, rows = _valuesAndRows(field)
+    return values == rows >= 10 or (rows >= 30 and values > rows / 2)
+
+
+def _valuesAndRows(field: _Field) -> tuple[int, int]:
+    """Return how many different cells a column has, and how many in all, gaps aside."""
+    values = {*field.texts, *field.typed}
+    return len(values), sum(map(values.__contains__, field.cells))
+
+
+# ======================================================================================
+# 5. The walk down a tree
+# ======================================================================================
+#
+# A row goes down one branch, down several if it lacks the value, or stops where its value has no
+# branch. _ways decides which. _walk lists one row's _Steps, and an _Index answers many rows fast.
+
+Ways = list[tuple[Test, float]]  # branches, each with how much of a row takes it
+Ends = list[tuple[float, _Summary]]  # how much of a row ends up among which training rows
+Unseen = tuple[Hashable, Cell]  # a feature, and a value of it that found no branch
+
+# ---- One step ----
+
+
+class _Query(NamedTuple):
+    """A row to classify."""
+
+    labels: Labels
+    row: Row
+    schema: _Schema | None
+
+
+def _ways(tree: Tree, query: _Query) -> tuple[Cell, Ways]:
+    """Return a row's value at the top of a tree, and where it goes: nowhere if that is unseen."""
+    [(feature, branches)] = tree.items()
+    if feature not in query.labels:
+        raise DTreeError(
+            f"the tree tests {_brief(feature)}, which is not in {_brief(query.labels)}"
+        )
+    value, test = _lookUp(feature, branches, query)
+    if test is not None:
+        return value, [(test, 1.0)]
+    if value is None:
+        return None, _waysWithout(branches, query)
+    _checkOrder(feature, branches, value, query)
+    return value, []
+
+
+def _lookUp(feature: Hashable, tests: Collection[Test], query: _Query) -> tuple[Cell, Test]:
+    """Return a row's value and the test that it passes, or None.
+
+    A cell that finds its branch is never looked at again. Any other is first read by its form.
+    """
+    value = _plain(query.row[query.labels.index(feature)])
+    test = _findBranch(tests, value)
+    if test is not None or value is None:
+        return value, test
+    form = query.schema.forms.get(feature) if query.schema else None
+    if form is None:
+        _checkTests(feature, tests)
+        form = _formOfTests(feature, tests)
+    elif not form.words:  # They were not stored, or the tree was edited.
+        form = form._replace(words=_formOfTests(feature, tests).words)
+    if _isValue(value) and value not in form.words:
+        value = _readCell(value, form)
+    expected, types = _KINDS[form.kind]
+    if value is not None and not (_isValue(value) and isinstance(value, types)):
+        raise DTreeError(f"{_brief(feature)}: expected {expected}, got {_brief(value)}")
+    test = _findBranch(tests, value)
+    return value, _KNOWN if test is None and value is not None and _KNOWN in tests else test
+
+
+def _findBranch(tests: Collection[Test], value: Cell) -> Test:
+    """Return the branch for a plain value, or None if it has none."""
+    if value is None:
+        return _MISSING if _MISSING in tests else None
+    try:
+        return value if value in tests else _passedTest(tests, value)
+    except (KeyError, TypeError, ValueError):  # The value, or a test, is of the wrong kind.
+        return None
+
+
+def _waysWithout(branches: Branches, query: _Query) -> Ways:
+    """Return where a row goes that lacks the value."""
+    summaries = _summaries(branches)
+    if not summaries:
+        leaves = list(map(_countLeaves, branches.values()))
+        total = sum(leaves)
+        return [(test, count / total) for test, count in zip(branches, leaves)]
+    if branches.surrogates is None:
+        size = branches.total.size
+        return [(test, each.size / size) for test, each in summaries.items() if each.size]
+    _, _, test = _findStandIn(branches, query)
+    return [(test, 1.0)]
+
+
+def _findStandIn(branches: Branches, query: _Query) -> tuple[Hashable, Cell, Test]:
+    """Return the first surrogate that can place a row, its value, and the branch that it picks.
+
+    If none can, the first two are None and the branch is the larger one.
+    """
+    summaries = branches.summaries
+    for feature, routes, _ in _surrogates(branches):
+        if feature in query.labels:
+            value, route = _lookUp(feature, routes, query)
+            if route is not None:
+                return feature, value, list(summaries)[routes[route]]
+    return None, None, max(summaries, key=lambda t: summaries[t].grownSize or summaries[t].size)
+
+
+def _checkOrder(feature: Hashable, branches: Branches, value: Cell, query: _Query) -> None:
+    """Refuse a value that has no branch because the labels are not in the order of the row."""
+    labels, row, schema = query
+    columns = list(schema.forms) if schema else []
+    if feature in columns and 0 <= len(row) - len(columns) <= 1 and labels != columns:
+        cell = _plain(row[columns.index(feature)])
+        if _findBranch(branches, cell) is not None:
+            raise DTreeError(
+                f"{_brief(feature)} has no branch {_brief(value)}: the row seems to be in the "
+                f"table's order, {_brief(columns)}, but the labels are {_brief(labels)}"
+            )
 
 
 # ---- A whole row ----
-
-Ends = list[tuple[float, _Summary]]  # how much of a row ends up among which training rows
 
 
 class _Step(NamedTuple):
@@ -1978,6 +3189,7 @@ class _Step(NamedTuple):
     depth: int
     share: float  # how much of the row takes it
     feature: Hashable
+    value: Cell
     branches: Any
     test: Test  # None if the value has no branch
     hasCounts: bool
@@ -1991,14 +3203,14 @@ def _walk(tree: Tree, query: _Query, share: float = 1.0, depth: int = 1) -> list
         return []
     summaries = _summaries(branches)
     hasCounts = bool(summaries)
-    ways = _ways(tree, query)
+    value, ways = _ways(tree, query)
     if not ways:
-        return [_Step(depth, share, feature, branches, None, hasCounts, _voteAtTop(tree))]
+        return [_Step(depth, share, feature, value, branches, None, hasCounts, _voteAtTop(tree))]
     steps = []
     for test, part in ways:
         below = branches[test]
         end = None if isinstance(below, dict) else summaries.get(test) or _voteOfLeaves(below)
-        steps.append(_Step(depth, share * part, feature, branches, test, hasCounts, end))
+        steps.append(_Step(depth, share * part, feature, value, branches, test, hasCounts, end))
         if end is None:
             steps += _walk(below, query, share * part, depth + 1)
     return steps
@@ -2015,7 +3227,10 @@ def _voteOfLeaves(tree: Tree) -> _Summary:
     return _vote(dict(Counter(_leaves(tree))))
 
 
-def _outcome(tree: Tree, steps: list[_Step]) -> _Summary:
+def _outcome(tree: Tree, steps: list[_Step], say: Say | None = None) -> _Summary:
+    """Return the training rows where a walk ends, and `say` if it met an unseen value."""
+    unseen = [(step.feature, step.value) for step in steps if step.test is None]
+    _reportUnseen(unseen[:1], 1, say)
     ends = [(step.share, step.end) for step in steps if step.end]
     return _mix(tree, ends) if ends else _voteOfLeaves(tree)
 
@@ -2033,86 +3248,52 @@ def _mix(tree: Tree, ends: Ends) -> _Summary:
     return _Summary(_heaviest(votes), 1.0, 0.0, votes)
 
 
-def _classifyBeyondTheBook(tree: Tree, labels: Labels, row: Row) -> Cell:
-    """Do classify's job where a value is missing or has no branch, or say what is wrong."""
-    steps = _walk(tree, _Query(labels, row, _remembered(tree)))
-    return _outcome(tree, steps).answer
-
-
-def classifyProba(tree: Tree, labels: Labels | None, testVec: Row) -> dict[Cell, float]:
-    """Return each class's share of the training rows where this row ends up.
-
-    >>> dataSet, labels = createDataSet()
-    >>> classifyProba(createTree(dataSet, labels), labels, [0, None, 0, 0])
-    {'no': 0.6666666666666666, 'yes': 0.3333333333333333}
-    """
-    labels, row = _checkQuery(tree, labels, testVec)
-    steps = _walk(tree, _Query(labels, row, _remembered(tree)))
-    classes = _classesToShare(tree, all(step.hasCounts for step in steps))
-    return _probabilities(_outcome(tree, steps), classes)
-
-
-def _classesToShare(tree: Tree, hasCounts: bool) -> dict[Cell, float]:
-    """Return the classes at the root, or refuse a tree that has no probabilities to give."""
-    branches: Branches = _branchesOf(tree)
-    if not (branches and hasCounts):
-        raise DTreeError("no probabilities: a lone leaf or a dict made by hand has no counts")
-    if not branches.total.counts:
-        raise DTreeError("no probabilities: a regression tree has no classes")
-    return branches.total.counts
-
-
-def _probabilities(end: _Summary, classes: dict[Cell, float]) -> dict[Cell, float]:
-    return {label: end.probability(label) for label in classes | end.counts}
+def _reportUnseen(unseen: list[Unseen], rows: int, say: Say | None) -> None:
+    if not unseen or not say:
+        return
+    example = " = ".join(map(_text, unseen[0]))
+    share = f"{len(unseen)} of {_plural(rows, 'row')}"
+    note = f"{share} met a value unseen at that node, such as {example}"
+    if len(unseen) == rows >= 20:
+        raise DTreeError(f"{note}; is that column written as it was in training?")
+    say(note)
 
 
 # ---- Many rows ----
 
-Unseen = list[tuple[Hashable, Cell]]  # (feature, value) for each row that found no branch
-
-
-def classifyAll(
-    tree: Tree, labels: Labels | None, rows: Iterable[Row], probabilities: bool = False
-) -> list[Cell]:
-    """Return classify's answer for each row or, with probabilities=True, classifyProba's.
-
-    >>> dataSet, labels = createDataSet()
-    >>> classifyAll(createTree(dataSet, labels), labels, dataSet[:3])
-    ['no', 'no', 'yes']
-    """
-    labels, queries = _checkQueries(tree, labels, rows)
-    ends = _outcomes(tree, labels, queries)
-    if not probabilities:
-        return [end.answer for end in ends]
-    classes = _classesToShare(tree, _isCounted(tree))
-    return [_probabilities(end, classes) for end in ends]
-
 
 def _outcomes(
-    tree: Tree,
-    labels: Labels,
-    rows: DataSet,
-    schema: _Schema | None = None,
-    unseen: Unseen | None = None,
+    tree: Tree, labels: Labels, rows: DataSet, schema: _Schema | None, say: Say | None = None
 ) -> list[_Summary]:
-    """Return each row's _outcome, and add to `unseen` any value that has no branch."""
+    """Return each row's _outcome."""
     if _isLeaf(tree):
         summary = schema.summary if schema else None
         end = summary._replace(answer=tree) if summary else _voteOfLeaves(tree)
         return [end] * len(rows)
-    index = _Index(tree, labels, schema or _remembered(tree))
+    if schema and rows:
+        forms = _formsFor(labels, schema)
+        measured = [
+            cell
+            for cell, form in zip(rows[0], forms)
+            if form.isNeeded and form.kind in ("numeric", "date")
+        ]
+        if str in map(type, measured):  # Such text finds no branch, and whole columns read faster.
+            columns = dict(zip(labels, zip(*rows)))
+            rows = _readLater(_Sheet(columns, range(1, len(rows) + 1), {}, {}), forms)
+    index = _Index(tree, labels, schema)
     outcomes: list[_Summary] = []
+    unseen = []
     try:
         for row in rows:
             ends: Ends = []
             index.follow(index.start, row, 1.0, ends)
             outcomes.append(_mix(tree, ends))
             if index.unseen:
-                if unseen is not None:
-                    unseen.append(index.unseen)
+                unseen.append(index.unseen)
                 index.unseen = None
     except DTreeError as error:
         raise DTreeError(f"row {len(outcomes) + 1}: {error}") from None
+    _reportUnseen(unseen, len(rows), say)
     return outcomes
 
 
@@ -2150,7 +3331,7 @@ class _DeadEnd(NamedTuple):
     """Where a value with no branch ends."""
 
     summary: _Summary
-    unseen: tuple[Hashable, Cell]
+    unseen: Unseen
 
 
 Node = Union[_Junction, _DeadEnd, _Summary]
@@ -2165,9 +3346,9 @@ class _Index:
         self.schema = schema
         self.axes = _places(labels)
         self.start: Onward = [(self.junction(tree), 1.0)]
-        self.unseen: tuple[Hashable, Cell] | None = None  # the first that the latest row met
+        self.unseen: Unseen | None = None  # the first that the latest row met
         if not labels:
-            _refuseStep(*_top(tree), _Query(labels, [], schema))
+            _ways(tree, _Query(labels, [], schema))  # to say what is absent
 
     def junction(self, tree: Tree) -> _Junction:
         feature, branches = _top(tree)
@@ -2203,1032 +3384,24 @@ class _Index:
 
     def ask(self, junction: _Junction, row: Row) -> Onward:
         """Return where a row goes from a junction, and keep that for other rows like it."""
-        value = _plain(row[junction.axis])
-        if value is None and junction.withoutValue:
+        cell = _plain(row[junction.axis])
+        if cell is None and junction.withoutValue:
             return junction.withoutValue
         [(feature, branches)] = junction.tree.items()
-        ways = _ways(junction.tree, _Query(self.labels, row, self.schema))
+        value, ways = _ways(junction.tree, _Query(self.labels, row, self.schema))
         onward: Onward = [(junction.below[test], part) for test, part in ways]
         if not onward:
             onward = [(_DeadEnd(_voteAtTop(junction.tree), (feature, value)), 1.0)]
-        if type(value) in _PLAIN:
-            node, _ = onward[0]  # A value that is there goes one way.
-            junction.byValue[value] = node
-        elif value is None and not getattr(branches, "surrogates", None):
-            junction.withoutValue = onward  # With surrogates, the rest of the row matters.
+        if value is None:
+            if not getattr(branches, "surrogates", None):  # With them, the rest of the row matters.
+                junction.withoutValue = onward
+        elif type(cell) in _PLAIN:
+            junction.byValue[cell], _ = onward[0]  # A value that is there goes one way.
         return onward
 
 
 # ======================================================================================
-# 4. The checks at the door
-# ======================================================================================
-#
-# A public function makes its arguments plain here, once, and the code behind it trusts them.
-# _NamedRows turns lists, arrays and frames into lists, and matches their columns to the labels.
-# _checkTable then settles everything that growing needs, as a _Table.
-
-_UNNAMED = "class"  # what the last column is called when nothing names it
-
-
-class _FileRecord(NamedTuple):
-    """How a training file was read."""
-
-    target: Hashable
-    layout: list[Hashable]
-    conventions: _Conventions
-    notes: list[str]  # the reader's decisions, for the command to show
-
-
-def _recordOf(schema: _Schema) -> _FileRecord:
-    return _FileRecord(schema.target, schema.layout, schema.reading, [])
-
-
-class _Labels(list[Any]):
-    """The labels of a loaded table."""
-
-    record: _FileRecord
-
-
-@_collectorPaused()
-def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> tuple[_Table, _Schema]:
-    options = _checkOptions(asked, _TREE_OPTIONS)
-    record: _FileRecord | None = getattr(labels, "record", None)
-    given = _NamedRows(dataSet)
-    names, rows, target = given.forTraining(labels, options.pop("target", None), record)
-    _checkSameOrder(dataSet, asked.get("weights"))
-    if target in given.categorical:
-        options.setdefault("regression", options.get("criterion") == "variance")
-    declared = given.categorical.intersection(names).difference(options.get("numeric", ()))
-    options["categorical"] = [*options.get("categorical", ()), *declared]
-    if not record or not set(names) <= set(record.layout):
-        record = _FileRecord(target, [*names, target], _Conventions(), [])
-    elif target != _UNNAMED and target != record.target:
-        record = record._replace(target=target, layout=[*names, target])
-
-    rows, options = _rowsThatCount(rows, options)
-    rules = _settle(options, [row[-1] for row in rows])
-    table = _tabulate(rows, names, rules, options)
-    summary = _withVotes(_summarise(table.weightedRows, table), table.votes)
-    schema = _Schema(
-        columns=names,
-        kinds=[column.kind for column in table.columns],
-        target=record.target,
-        classes=list(table.classes),
-        regression=rules.regression,
-        summary=summary,
-        layout=record.layout,
-        reading=record.conventions,
-        criterion=rules.criterion,
-        guess=_summarise(table.rows, table).answer,
-        hasGaps=any(column.hasGaps for column in table.columns),
-    )
-    if "validation" in options:
-        with _errorsFrom("validation"):
-            held = _checkValidation(options["validation"], schema, _classFactors(rows, options))
-        table = table._replace(validation=held)
-    if given.isFrame:
-        _refuseMisreadText(table)
-        _refuseMisreadClass(table, schema)
-    return table, schema
-
-
-def _tabulate(rows: Rows, labels: list[Hashable], rules: _Rules, options: Options) -> _Table:
-    """Return the table of some rows that all have a class, with plain cells."""
-    asked = _askedKinds(labels, options)
-    *features, classList = zip(*rows)
-    columns, plainFeatures = [], []
-    for cells, name in zip(features, labels):
-        plain, column = _checkColumn(cells, name, asked.get(name), rules)
-        plainFeatures.append(plain)
-        columns.append(column)
-    if not all(map(is_, features, plainFeatures)):
-        rows = list(map(list, zip(*plainFeatures, classList)))
-    table = _withTheseRows(_Table(rules, labels, columns, {}, [], []), rows, options)
-    return table._replace(isForTheChapter=_isForTheChapter(table))
-
-
-def _withTheseRows(table: _Table, rows: Rows, options: Options) -> _Table:
-    """Return a table with these plain rows, and with the classes, weights and limits they set."""
-    classCounts = Counter([] if table.rules.regression else [row[-1] for row in rows])
-    table = table._replace(rows=rows, classes=_places(classCounts), options=options)
-    if table.rules.isHybrid and len(classCounts) == 2:
-        _, (rare, _) = classCounts.most_common()
-        table = table._replace(rare=rare)
-    table = _withWeights(table)
-    return table._replace(rules=_withLimits(table))
-
-
-def _withLimits(table: _Table) -> _Rules:
-    """Return the rules, with the defaults that depend on the table."""
-    rules = table.rules
-    rowCount = len(table.rows)
-    hasGaps = any(column.hasGaps for column in table.columns)
-    if hasGaps and rules.isBinary:
-        rules = rules._replace(surrogates=table.options.get("surrogates", 5))
-    elif hasGaps and not rules.isQuinlan:
-        # ID3 has no minLeaf to stop it chasing crumbs. These limits spare a textbook's table.
-        rules = rules._replace(
-            minError=min(1, rowCount / 100), minPiece=min(0.1, rowCount / 20_000)
-        )
-    if rules.isHybrid and rules.regression:
-        rules = rules._replace(minError=0.001 * _summarise(table.weightedRows, table).error)
-    if rules.prune == "entropy":
-        usual = log2(rowCount) if rules.regression else 0.75 * log2(rowCount)
-        rules = rules._replace(alpha=table.options.get("alpha", usual))
-    return rules
-
-
-_CHAPTER_CELLS = 200_000  # Beyond this, plain code is too slow.
-_CHAPTER_READS = 2_000_000  # It reads all of a node's rows for each value of the chosen feature.
-
-
-def _isForTheChapter(table: _Table) -> bool:
-    """Tell whether section 1 grows this tree. Its opening lines give the rule in words."""
-    rules = table.rules
-    if (rules.algorithm, rules.criterion) != ("ID3", "gain") or table.isWeighted:
-        return False
-    if rules.minSplit > 2 or rules.minLeaf > 1 or rules.minGain:
-        return False
-    if len(table.rows) * (len(table.columns) + 1) > _CHAPTER_CELLS:
-        return False
-    for column in table.columns:
-        if column.isMeasured or column.hasGaps:
-            return False
-        if len(table.rows) * len(column.values) > _CHAPTER_READS:
-            return False
-        if not all(map(_isBookValue, column.values)):
-            return False
-    return True
-
-
-def _checkValidation(dataSet: DataSet, schema: _Schema, factors: Mapping[Cell, float]) -> Rows:
-    rows, _ = _NamedRows(dataSet).labelled(schema.columns, known=schema)
-    rows = _labelledOnly(rows)
-    _checkAnswers(schema, [row[-1] for row in rows])
-    return [[*row[:-1], Share(row[-1], factors.get(row[-1], 1.0))] for row in rows]
-
-
-def _checkAnswers(schema: _Schema, actual: list[Cell]) -> None:
-    """Refuse classes that are the tree's under another spelling: they would all count as wrong."""
-    if schema.regression:
-        _checkMeasurements(actual)
-        return
-    ours = dict.fromkeys(schema.classes)
-    theirs = dict.fromkeys(actual)
-    spellings = {_spelling(label) for label in ours if label not in theirs}
-    isMisspelt = any(_spelling(label) in spellings for label in theirs if label not in ours)
-    if isMisspelt or (len(ours) > 1 and ours.keys().isdisjoint(theirs)):
-        raise DTreeError(f"the classes {_brief([*theirs])} are not the tree's, {_brief([*ours])}")
-
-
-def _spelling(value: Cell) -> str:
-    """Return text without what a slip of typing changes: case, width, spacing, a last dot."""
-    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-    words = unicodedata.normalize("NFKC", text).casefold().split()
-    return " ".join(words).rstrip(".。")
-
-
-# ---- The kind of each column ----
-
-
-def _askedKinds(labels: Labels, options: Options) -> dict[Hashable, bool]:
-    """Return, for each feature that an option names, whether it is a measurement."""
-    categorical = options.get("categorical", ())
-    numeric = options.get("numeric", ())
-    for name in [*categorical, *numeric]:
-        if name not in labels:
-            raise DTreeError(f"no feature {_brief(name)} among {_brief(labels)}")
-        if name in categorical and name in numeric:
-            raise DTreeError(f"feature {_brief(name)} cannot be both categorical and numeric")
-    return dict.fromkeys(categorical, False) | dict.fromkeys(numeric, True)
-
-
-def _checkColumn(
-    given: Row, name: Hashable, isMeasured: bool | None, rules: _Rules
-) -> tuple[Row, _Column]:
-    """Return a feature's plain cells, and its kind: as asked, or else as its values show."""
-    cells, values = _plainCells(given, f"feature {_brief(name)}")
-    hasGaps = None in values
-    values.pop(None, None)
-    kind = _kindOf(values)
-    if isMeasured is None:
-        areTimes = cells is not given and any(map(_isTimeType, set(map(type, given))))
-        isMeasured = areTimes or _looksMeasured(values, rules.algorithm)
-    if isMeasured:
-        return _checkMeasured(cells, name, values, hasGaps)
-    sample = cells[:99]
-    if kind == "text" and len(cells) > 999 and len(set(map(id, sample))) > len(set(sample)):
-        firstCopies = dict(zip(values, values))  # Equal text counts faster when it is one object.
-        cells = list(map(firstCopies.get, cells))
-    return cells, _Column(kind, False, hasGaps, _places(values))
-
-
-def _looksMeasured(values: Collection[Cell], algorithm: str) -> bool:
-    if algorithm == "ID3" and _areCodes(values):
-        return False
-    return not set(map(type, values)).isdisjoint({int, float, date, datetime})
-
-
-def _checkMeasured(
-    cells: Row, name: Hashable, values: Collection[Cell], hasGaps: bool
-) -> tuple[Row, _Column]:
-    types = set(map(type, values))
-    areDates = not types.isdisjoint({date, datetime})
-    if not types <= _NUMBERS:
-        expected = "dates" if areDates else "numbers"
-        for value in values:
-            if not isinstance(value, date if areDates else (int, float)):
-                raise DTreeError(
-                    f"feature {_brief(name)}: expected {expected}, got {_brief(value)}; "
-                    "write None for a missing value, or name it in categorical="
-                )
-    if not areDates:
-        return cells, _Column("numeric", True, hasGaps, sorted(values))
-    cells = list(map(cache(_asTime), cells))
-    return cells, _Column("date", True, hasGaps, sorted(set(cells) - {None}))
-
-
-def _refuseMisreadText(table: _Table) -> None:
-    """Refuse a frame's text that would win every split: identifiers, and numbers held as text."""
-    problems = []
-    for axis, (name, column) in enumerate(zip(table.labels, table.columns)):
-        if column.kind == "text" and name not in table.options["categorical"]:
-            problem = _whyNotCategories(str(name), [row[axis] for row in table.rows])
-            if problem:
-                problems.append(f"{_brief(name)} {problem}")
-    if problems:
-        raise DTreeError(
-            f"{'; '.join(problems)}. Convert such a column, drop it or leave it out of labels; "
-            "or name it in categorical= to keep it as it is"
-        )
-
-
-def _refuseMisreadClass(table: _Table, schema: _Schema) -> None:
-    """Refuse a measurement held as text, which would become a class for each value."""
-    classes = list(table.classes)
-    if not _valuesDecideTheTask(table.options) or len(classes) <= 20 or _kindOf(classes) != "text":
-        return
-    if _guessForm(_fieldOfText("", classes)).kind == "numbers":
-        raise DTreeError(
-            f"the class, {_brief(schema.target)}, holds numbers as text (see "
-            "pandas.to_numeric); convert it, or say regression=False to take each as a class"
-        )
-
-
-def _areMeasurements(targets: Sequence[Cell]) -> bool:
-    """Tell a last column of measurements from one of classes."""
-    values = set(targets)
-    if _kindOf(values) != "codes":
-        return False
-    if not _areWhole(values):
-        return True
-    distinct = len(values)
-    rows = len(targets)
-    areRecurring = rows >= 2 * distinct  # 10, 20, 10, 20
-    areLikeCodes = _areCodes(values) and (distinct < rows or distinct <= 2)  # 1, 2, 3, 3
-    if distinct <= 10 and (areRecurring or areLikeCodes):
-        return False
-    isRun = 0 <= min(values) <= 1 and max(values) < 2 * distinct  # 0 to 25, for letters
-    areMuchRepeated = distinct <= 100 and rows >= 5 * distinct
-    if isRun or areMuchRepeated:
-        raise DTreeError(
-            f"the last column's {distinct} whole numbers could be classes or measurements; "
-            "say regression=False or regression=True (--no-regression or --regression)"
-        )
-    return True
-
-
-def _checkMeasurements(answers: Iterable[Cell]) -> None:
-    for answer in answers:
-        if not isinstance(answer, (int, float)) or abs(answer) > 1e100:  # They get squared.
-            raise DTreeError(f"regression: expected targets up to 1e100, got {_brief(answer)}")
-
-
-def _areWhole(values: Iterable[Cell]) -> bool:
-    """Tell whether there is neither a fraction nor a date among some cells."""
-    for value in map(_plain, values):
-        if isinstance(value, date) or (isinstance(value, float) and value % 1):
-            return False
-    return True
-
-
-def _areCodes(values: Collection[Cell]) -> bool:
-    return len(values) < 20 and all(value in range(-9, 10) for value in values)
-
-
-# ---- The finished tree ----
-
-
-def _handOver(tree: Tree, table: _Table, schema: _Schema, featLabels: list[Any] | None) -> Tree:
-    """Finish a tree for a caller, and fill `featLabels`."""
-    if not isinstance(featLabels, (list, type(None))):
-        raise DTreeError(f"featLabels: expected a list to fill, got {_brief(featLabels)}")
-    with _collectorPaused():
-        for feature, branches in _forks(tree):
-            _surrogates(branches)  # A search that is still put off would hold on to the rows.
-            if featLabels is not None and feature not in featLabels:
-                featLabels.append(feature)
-    return _withSchema(tree, table, schema)
-
-
-def _withSchema(tree: Tree, table: _Table, schema: _Schema) -> Tree:
-    """Give a pruned tree what it must remember of the table."""
-    columns = dict(zip(table.labels, table.columns))
-    for feature, branches in _forks(tree):
-        if columns[feature].kind == "numeric":
-            _, branches.shown = _shortTest(columns[feature], next(iter(branches)))
-    if isinstance(tree, dict):
-        _branchesOf(tree).schema = schema
-    return tree
-
-
-def _shortTest(column: _Column, test: Test) -> Test:
-    """Return a threshold in as few digits, from six up, as divide the table the same way."""
-    if column.kind != "numeric" or not isinstance(test[1], float):
-        return test
-    sign, threshold = test
-    for digits in range(6, 17):
-        short = float(f"{threshold:.{digits}g}")
-        if bisect_right(column.values, short) == bisect_right(column.values, threshold):
-            return sign, short
-    return test
-
-
-# ---- Weights ----
-
-
-def _checkSameOrder(dataSet: Any, weights: Any) -> None:
-    """Refuse a Series of weights that its index and its position would pair with different rows."""
-    if not (hasattr(dataSet, "iloc") and hasattr(weights, "iloc")):
-        return
-    ours = list(dataSet.index)
-    theirs = list(weights.index)
-    if ours != theirs and Counter(ours) == Counter(theirs):
-        raise DTreeError(
-            "weights: its index is in another order than the table's; pass weights[frame.index], "
-            "or weights.values to go by position"
-        )
-
-
-def _labelledOnly(rows: Rows) -> Rows:
-    labelled = [row for row in rows if row[-1] is not None]
-    if not labelled:
-        raise DTreeError("dataSet: every row lacks a class in the last column")
-    return labelled
-
-
-def _rowsThatCount(rows: Rows, options: Options) -> tuple[Rows, Options]:
-    """Return the rows that have a class and some weight, and the options cut down to them."""
-    options = options.copy()
-    keep = [row[-1] is not None for row in rows]
-    factors = options.get("classWeight")
-    if isinstance(factors, dict):
-        _checkWeightedClasses(factors, rows)
-        keep = [isKept and factors.get(row[-1], 1) > 0 for isKept, row in zip(keep, rows)]
-        options["classWeight"] = {label: weight for label, weight in factors.items() if weight}
-    weights = options.get("weights")
-    if weights is not None:
-        if len(weights) != len(rows):
-            raise DTreeError(f"weights: expected {len(rows)}, one a row, got {len(weights)}")
-        keep = [isKept and weight > 0 for isKept, weight in zip(keep, weights)]
-        options["weights"] = list(compress(weights, keep))
-    if not any(keep):
-        raise DTreeError("dataSet: every row lacks a class in the last column, or weighs nothing")
-    return list(compress(rows, keep)), options
-
-
-def _checkWeightedClasses(factors: Mapping[Cell, float], rows: Rows) -> None:
-    classes = dict.fromkeys(row[-1] for row in rows)
-    for label in factors:
-        if label not in classes:
-            raise DTreeError(f"classWeight: no class {_brief(label)} among {_brief([*classes])}")
-
-
-def _classFactors(rows: Rows, options: Options) -> Mapping[Cell, float]:
-    """Return classWeight as a dict."""
-    factors: Mapping[Cell, float] = options.get("classWeight", {})
-    if isinstance(factors, str):  # balanced
-        counts = Counter([row[-1] for row in rows])
-        return {label: len(rows) / len(counts) * (1 / n) for label, n in counts.items()}
-    return factors
-
-
-def _withWeights(table: _Table) -> _Table:
-    """Put the rows' weights, scaled to average 1, into their class cells."""
-    rows = table.rows
-    table = table._replace(weightedRows=rows, isWeighted=False, votes={})
-    weights = table.options.get("weights", [1.0] * len(rows))
-    factors = _classFactors(rows, table.options)
-    if factors:
-        weights = [weight * factors.get(row[-1], 1.0) for row, weight in zip(rows, weights)]
-    if len(set(weights)) == 1:
-        return table
-    mean = fsum(weights) / len(rows)
-    weights = [max(weight / mean, 1e-100) for weight in weights]  # Its square must not be 0.
-
-    # To weigh a class tenfold does not make its rows ten times the evidence. So hybrid keeps each
-    # class's mean weight for the votes, unless its pruning is to measure the weighted errors.
-    if table.rules.isHybrid and table.classes and table.rules.prune not in _MEASURING:
-        byClass = _pilesBy([(row[-1], weight) for row, weight in zip(rows, weights)], 0)
-        votes = {
-            label: fsum([weight for _, weight in pairs]) / len(pairs)
-            for label, pairs in byClass.items()
-        }
-        table = table._replace(votes=votes)
-        weights = [float(f"{weight / votes[row[-1]]:.12g}") for row, weight in zip(rows, weights)]
-        if set(weights) == {1}:
-            return table
-    weighted = [[*row[:-1], Share(row[-1], weight)] for row, weight in zip(rows, weights)]
-    return table._replace(weightedRows=weighted, isWeighted=True)
-
-
-# ---- The chapter's doors ----
-
-
-def calcGini(dataSet: DataSet) -> float:
-    """Return the Gini index of the classes: Gini(D) = 1 - sum of p * p.
-
-    >>> round(calcGini(createDataSet()[0]), 3)
-    0.48
-    """
-    counts = Counter(row[-1] for row in _rowsWithAClass(dataSet))
-    return _gini(list(counts.values()))
-
-
-def calcInfoGain(dataSet: DataSet, axis: int) -> float:
-    """Return a feature's information gain: g(D, A) = H(D) - H(D|A).
-
-    >>> [round(calcInfoGain(createDataSet()[0], axis), 3) for axis in range(4)]
-    [0.083, 0.324, 0.42, 0.363]
-    """
-    return _scoreFeature(dataSet, axis, "gain")
-
-
-def calcGainRatio(dataSet: DataSet, axis: int) -> float:
-    """Return a feature's gain divided by the entropy of its branch sizes.
-
-    >>> dataSet, labels = createDataSet()
-    >>> [round(calcGainRatio(dataSet, axis), 3) for axis in range(4)]
-    [0.052, 0.352, 0.433, 0.232]
-    """
-    return _scoreFeature(dataSet, axis, "ratio")
-
-
-def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
-    splits = _offers(_withWholeNumbersAsValues(dataSet, criterion, axis), [0])
-    return max([0.0, *[split.score for split in splits]])
-
-
-def _chooseBeyondTheBook(dataSet: DataSet) -> int | None:
-    """Do chooseBestFeature's job for a frame, or for rows with gaps or measurements."""
-    node = _withWholeNumbersAsValues(dataSet, "gain")
-    split = _choose(node, range(len(node.table.labels)))
-    return split.axis if split else None
-
-
-def _rowsWithAClass(dataSet: DataSet) -> Rows:
-    """Return any data set as lists, without the rows that lack a class."""
-    rows: Any = dataSet
-    if not _areBookRows(rows, -1):
-        rows = _withPlainColumn(_checkWidths(_NamedRows(dataSet).rows), -1)
-        rows = [row for row in rows if row[-1] is not None]
-    return rows  # type: ignore[no-any-return]
-
-
-def _plainRowsAndValue(dataSet: DataSet, axis: int, value: Cell) -> tuple[Rows, Cell]:
-    """Return splitDataSet's arguments in a form that == can compare."""
-    value = _plain(value)
-    if value is not None and not _isValue(value):
-        raise DTreeError(f"value: expected one of the column's values, got {_brief(value)}")
-    rows: Any = dataSet
-    if not (type(axis) is int and axis >= 0 and _areBookRows(rows, axis)):
-        rows = _checkWidths(_NamedRows(dataSet).rows)
-        rows = rows and _withPlainColumn(rows, _checkAxis(axis, len(rows[0])))
-    return rows, value
-
-
-def _areBookRows(dataSet: Any, axis: int) -> bool:
-    """Tell whether these are lists of one length, with a plain value in one of their columns."""
-    if type(dataSet) is not list or not dataSet or type(dataSet[0]) is not list:
-        return False
-    width = len(dataSet[0])
-    if not -width <= axis < width:
-        return False
-    for row in dataSet:
-        if type(row) is not list or len(row) != width:
-            return False
-        cell = row[axis]
-        if type(cell) is not str and (type(cell) not in _PLAIN or cell != cell):
-            return False
-    return True
-
-
-def _withPlainColumn(rows: Rows, axis: int) -> Rows:
-    """Return copies of the rows, with plain cells in one column."""
-    rows = [row[:] for row in rows]
-    cells, _ = _plainCells([row[axis] for row in rows], "class" if axis == -1 else f"column {axis}")
-    for row, cell in zip(rows, cells):
-        row[axis] = cell
-    return rows
-
-
-def _isMixOfClassesOnCategories(dataSet: DataSet) -> bool:
-    """Tell whether these are lists with several classes, and no gap or measurement."""
-    if not _areBookRows(dataSet, -1):
-        return False
-    *features, classList = zip(*dataSet)
-    try:
-        values = set().union(*features)
-    except TypeError:  # A cell is a list, say.
-        return False
-    return len(set(classList)) > 1 and all(map(_isBookValue, values))
-
-
-def _isBookValue(value: Cell) -> bool:
-    return type(value) in (str, int, bool) or (type(value) is float and value.is_integer())
-
-
-def _knownClasses(classList: Iterable[Cell]) -> list[Cell]:
-    """Return any list or column of classes as plain values, without the missing ones."""
-    cells, _ = _plainCells(_asSequence(classList, "classList"), "classList")
-    known = [cell for cell in cells if cell is not None]
-    if not known:
-        raise DTreeError("classList: expected at least one class, but it is empty")
-    return known
-
-
-def _withWholeNumbersAsValues(dataSet: DataSet, criterion: str, axis: int | None = None) -> _Node:
-    """Return the node of all the rows, with one feature or all, where whole numbers are values."""
-    given = _NamedRows(dataSet)
-    labels = given.names[:-1] or given.positions()
-    rows, _ = given.labelled(labels)
-    rows = _labelledOnly(rows)
-    if axis is not None:
-        labels = [labels[_checkAxis(axis, len(labels))]]
-        rows = [[row[axis], row[-1]] for row in rows]
-    columns = zip(labels, zip(*rows))
-    whole = [name for name, cells in columns if name in given.categorical or _areWhole(cells)]
-    rules = _ALGORITHMS["ID3"]._replace(criterion=criterion)
-    table = _tabulate(rows, list(labels), rules, {"categorical": whole})
-    return _Node(table.rows, table)
-
-
-def _checkAxis(axis: int, columns: int) -> int:
-    if type(_plain(axis)) is not int or not 0 <= axis < columns:
-        raise DTreeError(f"axis: expected a column from 0 to {columns - 1}, got {_brief(axis)}")
-    return axis
-
-
-# ---- Cells ----
-
-_NUMBERS = {int, float}
-_PLAIN = {str, int, float, bool}
-
-
-def _plain(value: Cell) -> Cell:
-    """Return a cell as text, a number, a boolean or a date, or as None if it is missing."""
-    if value is not None and type(value) not in _PLAIN:
-        value = _convert(value)
-    return None if isinstance(value, float) and value != value else value
-
-
-def _convert(value: Cell) -> Cell:
-    """Turn any other object into one that a tree can store, or leave it for _isValue to judge."""
-    typeName = type(value).__name__
-    if typeName in ("NAType", "NaTType"):
-        return None
-    if isinstance(value, (date, timedelta, TimeOfDay)):
-        return _convertTime(value)
-    if typeName in ("datetime64", "timedelta64"):  # In nanoseconds, tolist() gives a bare number.
-        return _plain(value.astype(f"{value.dtype.kind}8[us]").tolist())
-    if isinstance(value, Enum):
-        return value.value if isinstance(value, str) else value.name or str(value)
-    if hasattr(value, "as_integer_ratio"):  # Decimal, Fraction and NumPy's floats
-        return int(value) if hasattr(value, "__index__") else float(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if hasattr(value, "as_py"):  # pyarrow
-        return _plain(value.as_py())
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    if _isCollection(value) or not _isValue(value):
-        return value
-    text = str(value)
-    return value if " at 0x" in text else text  # An address would part objects that are equal.
-
-
-def _isCollection(value: Cell) -> bool:
-    return hasattr(value, "__len__") and not isinstance(value, str)
-
-
-def _convertTime(value: date | timedelta | TimeOfDay) -> Cell:
-    """Return a duration in days, a time of day in hours, and a date as Python's own."""
-    if isinstance(value, timedelta):
-        return value / timedelta(days=1)
-    if isinstance(value, TimeOfDay):
-        sinceMidnight = datetime.combine(date.min, value, None) - datetime.min
-        return sinceMidnight / timedelta(hours=1)
-    return datetime.combine(value, value.timetz()) if isinstance(value, datetime) else value
-
-
-def _isTimeType(kind: type) -> bool:
-    """Tell durations and times of day, which are measurements even when they come out whole."""
-    return issubclass(kind, (timedelta, TimeOfDay)) or kind.__name__ == "timedelta64"
-
-
-def _asTime(value: Cell) -> datetime | None:
-    """Return a date or its ISO text as a datetime, in UTC if it has a zone, or else None."""
-    if not isinstance(value, datetime):
-        try:
-            text = value.isoformat() if isinstance(value, date) else value.replace("Z", "+00:00")
-            value = datetime.fromisoformat(text)
-        except (AttributeError, TypeError, ValueError):
-            return None
-    moment: datetime = value
-    if moment.tzinfo and 1 < moment.year < 9999:  # Beyond those, the shift could overflow.
-        moment = moment.astimezone(timezone.utc)
-    return moment.replace(tzinfo=None) if moment.tzinfo else moment
-
-
-def _isValue(value: Cell) -> bool:
-    """Tell whether something can be a category, a measurement or a leaf."""
-    if isinstance(value, (int, float)):
-        return abs(value) <= sys.float_info.max
-    return not (value is None or value.__hash__ is None or isinstance(value, (tuple, frozenset)))
-
-
-def _kindOf(values: Iterable[Cell]) -> str:
-    """Return what some categories are: 'text', 'boolean', 'codes' (numbers) or 'mixed'."""
-    names = {str: "text", bool: "boolean", int: "codes", float: "codes"}
-    kinds = {names.get(kind, "mixed") for kind in set(map(type, values))} or {"text"}
-    return kinds.pop() if len(kinds) == 1 else "mixed"
-
-
-def _plainCells(cells: Row, where: str) -> tuple[Row, dict[Cell, None]]:
-    """Return a column as plain values, and its distinct values in order of appearance."""
-    with suppress(TypeError, OverflowError):  # Most columns need no work cell by cell.
-        distinct = dict.fromkeys(cells)
-        values = distinct.keys() - {None} if None in distinct else distinct
-        types = set(map(type, values))
-        if types <= {str} or (types <= _PLAIN and all(map(isfinite, values))):
-            return cells, distinct
-    cells = list(map(_plain, cells))
-    for number, cell in enumerate(cells, 1):
-        if cell is not None and not _isValue(cell):
-            expected = "text, a finite number, a date or None"
-            raise DTreeError(f"row {number}, {where}: expected {expected}, got {_brief(cell)}")
-    return cells, dict.fromkeys(cells)
-
-
-# ---- Rows, by position or by name ----
-
-
-class _NamedRows:
-    """Any kind of rows as lists, with the names that they carry, if any."""
-
-    def __init__(self, data: Any) -> None:
-        self.isFrame = _isFrame(data)
-        self.rows: Rows
-        self.names: list[Hashable] = []
-        self.shared: set[Hashable] = set()  # the names that every row has
-        self.categorical: set[Hashable] = set()  # as a frame declares them
-        if type(data).__name__ == "LazyFrame":
-            data = data.collect()
-        names = _columnNames(data)
-        if names:
-            self.readColumns(data, names)
-        else:
-            self.readRows(data)
-
-    def readColumns(self, data: Any, names: Labels) -> None:
-        self.names = _checkLabels(names)
-        self.shared = set(self.names)
-        columns = []
-        for name, plainName in zip(names, self.names):
-            column = data[name]
-            kind = column.dtype if hasattr(column, "dtype") else getattr(column, "type", "")
-            if re.match("(?i)categor|enum|dictionary", str(kind)):
-                self.categorical.add(plainName)
-            columns.append(_asSequence(column, name))
-        self.rows = list(map(list, zip(*columns)))
-
-    def readRows(self, data: Any) -> None:
-        self.rows = list(_asSequence(data, "dataSet"))
-        types = set(map(type, self.rows))
-        if not types <= {list, tuple}:
-            self.readRecords()
-        elif types != {list}:
-            self.rows = list(map(list, self.rows))
-        if hasattr(data, "dtype") and getattr(data.dtype, "kind", "") == "U":
-            cells = {cell for row in self.rows for cell in row[:-1]}
-            if any(re.fullmatch(r"-?(\d+\.\d+|[1-9]\d+)", cell) for cell in cells):
-                raise DTreeError("dataSet: NumPy has made text of its numbers; use dtype=object")
-
-    def readRecords(self) -> None:
-        """Line up dicts, named tuples or Series, each of which may have names of its own."""
-        fields = [tuple(_fieldsOf(row)) for row in self.rows]
-        layouts = dict.fromkeys(fields)
-        names = tuple(dict.fromkeys(chain(*layouts)))
-        if type(self.rows[0]).__name__ == "Pandas" and names[0] == "Index":
-            names = names[1:]  # It is no column: itertuples() adds it.
-        self.names = _checkLabels(names)
-        self.shared = set(map(_plain, set(names).intersection(*layouts)))
-        for number, (row, own) in enumerate(zip(self.rows, fields)):
-            cells = row.values() if isinstance(row, dict) else _asSequence(row, f"row {number + 1}")
-            if own != names:
-                byName = dict(zip(own, cells))
-                cells = [byName.get(name) for name in names]
-            self.rows[number] = list(cells)
-
-    def positions(self) -> list[Hashable]:
-        """Return numbers that stand in for the names of all the columns but the last."""
-        return list(range(len(self.rows[0]) - 1)) if self.rows else []
-
-    def labelsFor(self, tree: Tree, labels: Labels | None) -> list[Hashable]:
-        """Return the labels as given, or else the tree's own."""
-        if labels is not None:
-            return _checkLabels(labels)
-        schema = _remembered(tree)
-        if schema:
-            return schema.columns
-        if _isLeaf(tree):
-            return [] if self.names else self.positions()
-        tested = list(_testsByFeature(tree))
-        if self.rows and self.shared.isdisjoint(tested):
-            raise DTreeError("labels: a dict made by hand does not know its columns, so give them")
-        return tested
-
-    def goesByName(self, labels: Labels, tree: Tree = None) -> bool:
-        """Tell whether the names match. To lack only some that are needed is an error."""
-        absent = [name for name in labels if name not in self.shared]
-        if not (self.names and absent):
-            return bool(self.names)
-        needsRenaming = any(isinstance(name, str) and not name.isidentifier() for name in absent)
-        isRenamed = needsRenaming and any(re.fullmatch(r"_\d+", str(name)) for name in self.names)
-        if not isRenamed and _spelt(labels).isdisjoint(_spelt(self.names)):
-            return False
-        if tree is not None:
-            tested = _testsByFeature(tree)
-            absent = [name for name in absent if name in tested]
-        if absent:
-            hint = "; itertuples() renames columns, so pass the frame itself" if isRenamed else ""
-            raise DTreeError(f"expected {_brief(absent[0])} in every row of the data{hint}")
-        return True
-
-    def select(self, order: Labels) -> Rows:
-        if list(order) == self.names:
-            return self.rows
-        axes = list(map(_places(self.names).get, order))
-        return [[None if axis is None else row[axis] for axis in axes] for row in self.rows]
-
-    def features(self, labels: Labels, tree: Tree) -> Rows:
-        return self.select(labels) if self.goesByName(labels, tree) else self.rows
-
-    def forTraining(
-        self, labels: Labels | None, target: Hashable, record: _FileRecord | None
-    ) -> tuple[list[Hashable], Rows, Hashable]:
-        """Return the features' names, the labelled rows, and the class's name."""
-        if labels is None:
-            if not self.names:
-                raise DTreeError("labels: expected a name for each feature, as the rows have none")
-            if target is None:
-                raise DTreeError(f"name the class by target=, one of {_brief(self.names)}")
-            labels = [name for name in self.names if name != target]
-        isOneForEachRow = _isCollection(labels) and len(labels) == len(self.rows) > 1
-        try:
-            names = _checkLabels(labels)
-            rows, target = self.labelled(names, target, known=record)
-        except DTreeError as error:
-            if not isOneForEachRow:
-                raise
-            raise DTreeError(
-                f"{error}. If you passed (X, y): put y in the table as its last column and pass "
-                "the features' names as labels, or pass one frame and name the class by target="
-            ) from None
-        return names, rows, target
-
-    def labelled(
-        self,
-        labels: Labels,
-        target: Hashable = None,
-        tree: Tree = None,
-        *,
-        known: _Schema | _FileRecord | None = None,
-    ) -> tuple[Rows, Hashable]:
-        """Return rows with a cell for each label and then a plain class, and that class's name."""
-        rows = _checkWidths(self.rows)
-        if not rows:
-            raise DTreeError("dataSet: expected rows with the class last, but it is empty")
-        self.checkTarget(labels, target, known)
-        if self.goesByName(labels, tree):
-            if target is None:
-                target = self.findClass(labels, known)
-            rows = self.select([*labels, target])
-        else:
-            rows = self.byPosition(labels, target)
-            target = _UNNAMED
-        if len(rows[0]) != len(labels) + 1:
-            expected = f"{len(rows[0]) - 1} labels, one for each column before the class"
-            raise DTreeError(f"expected {expected}, got {len(labels)}")
-        cells = [row[-1] for row in rows]
-        classes, _ = _plainCells(cells, "class")
-        if classes is not cells:
-            rows = [[*row[:-1], label] for row, label in zip(rows, classes)]
-        return rows, target
-
-    def checkTarget(
-        self, labels: Labels, target: Hashable, known: _Schema | _FileRecord | None
-    ) -> None:
-        if target is None:
-            return
-        if target in labels:
-            raise DTreeError(f"target: {_brief(target)} is the class, so take it out of labels")
-        if self.names and target not in self.shared:
-            raise DTreeError(f"target: no column {_brief(target)} among {_brief(self.names)}")
-        if not self.names and not (known and known.target == target):
-            raise DTreeError("target: these rows have no names, so their class is the last column")
-
-    def findClass(self, labels: Labels, known: _Schema | _FileRecord | None) -> Hashable:
-        """Return the class that is known, or the one column left over. Never guess among more."""
-        others = [name for name in self.names if name not in labels]
-        if known and known.target in others:
-            others = [known.target]
-        elif isinstance(known, _Schema):
-            others = [name for name in others if name not in known.columns]
-        if len(others) > 1:
-            raise DTreeError(f"the class could be any of {_brief(others)}; name it by target=")
-        if not others or others[0] not in self.shared:
-            raise DTreeError(f"expected a class in every row, besides {_brief(labels)}")
-        return others[0]
-
-    def byPosition(self, labels: Labels, target: Hashable) -> Rows:
-        """Return the rows with the class last. Their columns go by the labels from here on."""
-        if not self.names:
-            return self.rows
-        order = sorted(self.names, key=lambda name: name == target)
-        pairs = zip([*labels, _UNNAMED], order)
-        self.categorical = {label for label, name in pairs if name in self.categorical}
-        return self.select(order)
-
-
-def _isFrame(data: Any) -> bool:
-    return hasattr(type(data), "columns")  # of pandas, polars or pyarrow
-
-
-def _isTable(data: Any) -> bool:
-    """Tell a frame, or an array of NumPy's records, from one row."""
-    return _isFrame(data) or bool(_columnNames(data) and data.ndim)
-
-
-def _columnNames(data: Any) -> Labels:
-    """Return the names in a frame, or in NumPy's records."""
-    if _isFrame(data):
-        return list(data.column_names if hasattr(type(data), "column_names") else data.columns)
-    return getattr(getattr(data, "dtype", None), "names", None) or ()
-
-
-def _fieldsOf(row: Any) -> Labels:
-    """Return the names in a named tuple, dict or Series, or in one of NumPy's records."""
-    if hasattr(type(row), "_fields"):
-        return list(row._fields)
-    if hasattr(type(row), "keys"):
-        return list(row.keys())
-    return _columnNames(row)
-
-
-def _spelt(names: Labels) -> set[Hashable]:
-    return {_spelling(name) if isinstance(name, str) else name for name in names}
-
-
-def _checkWidths(rows: Rows) -> Rows:
-    width = max(len(rows[0]), 1) if rows else 1
-    if set(map(len, rows)) - {width}:
-        for number, row in enumerate(rows, 1):
-            if len(row) != width:
-                expected = f"{width} values as in row 1"
-                raise DTreeError(f"row {number}: expected {expected}, got {len(row)}")
-    return rows
-
-
-def _checkLabels(labels: Labels) -> list[Hashable]:
-    names = [_plain(name) for name in _asSequence(labels, "labels")]
-    if not all(map(_isValue, names)):
-        raise DTreeError(f"labels: expected a name for each feature, got {_brief(names)}")
-    if len(set(names)) < len(names):
-        raise DTreeError(f"labels: {_brief(_commonest(names))} is repeated")
-    return names
-
-
-def _commonest(cells: Iterable[Cell]) -> Cell:
-    [(cell, _)] = Counter(cells).most_common(1)
-    return cell
-
-
-def _asSequence(value: Any, what: Hashable) -> Sequence[Any]:
-    if isinstance(value, (list, tuple)):
-        return value
-    if hasattr(value, "astype") and not hasattr(value, "keys") and value.dtype.kind in "MmV":
-        return list(value)  # for _plain: tolist() would turn nanoseconds into bare numbers
-    for method in ("tolist", "to_pylist"):
-        items = getattr(value, method)() if hasattr(value, method) else None
-        if isinstance(items, (list, tuple)):
-            return items
-    if isinstance(value, (str, bytes, Mapping, set)) or not isinstance(value, Iterable):
-        raise DTreeError(f"{what}: expected a list, got {_brief(value)}")
-    return list(value)
-
-
-def _asList(value: Any) -> list[Any]:
-    """Return the items, taking a lone name as a list of one."""
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-# ---- Rows to classify ----
-
-
-def _checkQuery(tree: Tree, labels: Labels | None, testVec: Row) -> tuple[Labels, Row]:
-    """Return the labels, and a row that has a value for each and perhaps a class after them."""
-    if not isinstance(tree, dict):
-        _checkTree(tree)
-    if not isinstance(labels, list) or (type(testVec) is not list and type(testVec) is not tuple):
-        given = _NamedRows(testVec if _isTable(testVec) else [testVec])
-        if len(given.rows) != 1:
-            rows = len(given.rows)
-            raise DTreeError(f"expected one row, got a frame of {rows}; classifyAll takes many")
-        labels = given.labelsFor(tree, labels)
-        [testVec] = given.features(labels, tree)
-    if len(testVec) != len(labels) or len(testVec) == 2:
-        _checkLength(tree, _remembered(tree), labels, testVec)
-    return labels, testVec
-
-
-def _checkQueries(tree: Tree, labels: Labels | None, rows: Iterable[Row]) -> tuple[Labels, Rows]:
-    given = _NamedRows(rows)
-    labels = given.labelsFor(tree, labels)
-    queries = given.features(labels, tree)
-    schema = _remembered(tree)
-    for number, row in enumerate(queries, 1):
-        if number == 1 or len(row) != len(labels):
-            try:
-                _checkLength(tree, schema, labels, row)
-            except DTreeError as error:
-                raise DTreeError(f"row {number}: {error}") from None
-    return labels, queries
-
-
-def _checkLength(tree: Tree, schema: _Schema | None, labels: Labels, row: Row) -> None:
-    """Refuse a row unless it has a cell for each label, and then at most a class."""
-    spare = len(row) - len(labels)
-    if spare == 1 and schema and type(row[-1]) in _PLAIN and row[-1] in schema.classes:
-        return
-    if len(row) == 2 and type(row[1]) not in _PLAIN and _isCollection(_plain(row[1])):
-        raise DTreeError("expected a row, got a pair that holds one, as iterrows() gives")
-    if spare == 0 or (spare == 1 and _mayEndInAClass(tree, schema, row)):
-        return
-    problem = f"expected {len(labels)} values, for {_brief(labels)}; got {len(row)}"
-    if spare == 1:
-        problem += f", and the last, {_brief(row[-1])}, is no class, so a column may have shifted"
-    raise DTreeError(problem)
-
-
-def _mayEndInAClass(tree: Tree, schema: _Schema | None, row: Row) -> bool:
-    """Tell a spare class, even a new one, from a feature that an extra column has pushed along."""
-    last = _plain(row[-1])
-    if last is None or not isinstance(tree, dict):
-        return True
-    if schema is None:
-        return any(last == leaf or _kindOf([last, leaf]) != "mixed" for leaf in _leaves(tree))
-    if schema.regression:
-        return type(last) in _NUMBERS
-    if last in schema.classes:
-        return True
-    if len(row) == len(schema.columns):  # It is a row of the whole table, given with fewer labels.
-        return False
-    if _areWhole(schema.classes) and not _areWhole([last]):
-        return False
-    return _kindOf(schema.classes) in ("mixed", _kindOf([last]))
-
-
-# ---- Messages ----
-
-
-def _brief(value: object) -> str:
-    """Return a repr short enough for a one-line message."""
-    text = " ".join(repr(value).split("\n"))
-    return text if len(text) <= 100 else text[:97] + "..."
-
-
-@contextmanager
-def _errorsFrom(place: str) -> Iterator[None]:
-    """Say where the work was, if it finds a mistake."""
-    try:
-        yield
-    except DTreeError as error:
-        raise DTreeError(f"{place}: {error}") from None
-
-
-# ======================================================================================
-# 5. Pruning
+# 6. Pruning
 # ======================================================================================
 #
 # Every method compares what a node costs as a leaf with what its subtree costs, and they differ
@@ -3298,6 +3471,9 @@ def _prune(tree: Tree, table: _Table, notes: Notes | None = None) -> Tree:
         tree, _, _ = _raiseOrCut(tree, table.weightedRows, table, notes)
     elif rules.prune != "none":
         pruner = _PRUNERS[rules.prune]
+        if "validation" in table.options:  # Rows that are all unseen would cut it to a leaf.
+            with _errorsFrom("validation"):
+                _outcomes(tree, table.labels, table.validation or (), table.schema, lambda _: None)
         tree, _ = _cutBack(tree, pruner.costs(tree, table), pruner, notes)
     return _reweigh(tree, table) if table.votes else tree
 
@@ -3519,13 +3695,12 @@ def _heldOutCosts(tree: Tree, table: _Table) -> Costs:
     """Return the costs that the validation rows run up."""
     asLeaf: dict[int, float] = defaultdict(float)  # by the id of a split's branches
     kept: dict[int, float] = defaultdict(float)
-    with _errorsFrom("validation"):
-        for row in table.validation or ():
-            for step in _walk(tree, _Query(table.labels, row, None)):
-                here = step.branches.total
-                below = step.branches.summaries.get(step.test, here)
-                asLeaf[id(step.branches)] += step.share * _loss(here, row[-1])
-                kept[id(step.branches)] += step.share * _loss(below, row[-1])
+    for row in table.validation or ():
+        for step in _walk(tree, _Query(table.labels, row, table.schema)):
+            here = step.branches.total
+            below = step.branches.summaries.get(step.test, here)
+            asLeaf[id(step.branches)] += step.share * _loss(here, row[-1])
+            kept[id(step.branches)] += step.share * _loss(below, row[-1])
     return lambda branches: (asLeaf[id(branches)], kept[id(branches)])
 
 
@@ -3625,7 +3800,7 @@ _MEASURING = ("reduced-error", "early", "cost-complexity")  # They try the tree 
 
 
 # ======================================================================================
-# 6. The options
+# 7. The options
 # ======================================================================================
 #
 # Each _Option is declared once: its name, what it _Takes, and its help. Its flag, its line in a
@@ -3655,11 +3830,6 @@ def _oneOf(choices: Collection[str]) -> _Takes:
     return _Takes("WHICH", check)
 
 
-def _either(choices: Iterable[str]) -> str:
-    *others, last = choices
-    return f"{', '.join(others)} or {last}" if others else last
-
-
 def _numberFrom(low: float, high: float = inf, *, isWhole: bool = False) -> _Takes:
     def check(value: Any) -> Any:
         number = _plain(value)
@@ -3671,6 +3841,11 @@ def _numberFrom(low: float, high: float = inf, *, isWhole: bool = False) -> _Tak
         return number
 
     return _Takes("N" if isWhole else "X", check)
+
+
+def _asList(value: Any) -> list[Any]:
+    """Return the items, taking a lone name as a list of one."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def _checkYesOrNo(value: Any) -> bool:
@@ -3719,11 +3894,10 @@ _LIST = _Takes("A,B", _asList)
 _COLUMN = _Takes("COLUMN", _checkName)
 _FILE = _Takes("FILE")
 _FOLDS = _numberFrom(2, isWhole=True)._replace(placeholder="K")
-_DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 _GROWING = [
     _Option("algorithm", _oneOf(_ALGORITHMS), "ID3 (the default), C4.5, CART (the default for a "
-            "measurement) or hybrid"),
+            "measurement) or hybrid (for a large file or frame)"),
     _Option("criterion", _oneOf(_CRITERIA), f"{_either(_CRITERIA)}, in place of the algorithm's "
             "own score"),
     _Option("maxDepth", _numberFrom(0, _MAX_DEPTH, isWhole=True), "the most tests on a path; "
@@ -3766,15 +3940,17 @@ _READING = [
     _Option("separator", _Takes("CHAR", _checkSeparator), "the character between cells, or tab; by "
             "default the one that gives even rows"),
     _Option("encoding", _Takes("NAME"), "such as gbk or utf-16; UTF-8 by default"),
-    _Option("missing", _LIST, "what marks a missing cell besides an empty one, in place of "
-            f"{_either(_Conventions().missing)}"),
+]  # fmt: skip
+_SPELLING = [
+    _Option("missing", _Takes("A,B", lambda marks: tuple(map(str, _asList(marks)))), "what marks a "
+            f"missing cell besides an empty one, in place of {_either(_Form('').missing)}"),
     _Option("decimal", _oneOf([".", ","]), "the decimal mark, . or , (the other may then group "
             "thousands)"),
     _Option("dates", _oneOf(_DATE_ORDERS), f"{_either(_DATE_ORDERS)}, for dates like 01/02/03"),
     _Option("keepCase", _SWITCH, "keep values like Yes and yes apart"),
 ]  # fmt: skip
 _TREE_OPTIONS = _DESCRIBING + _GROWING
-_FILE_OPTIONS = _DESCRIBING + _SELECTING + _READING
+_FILE_OPTIONS = _DESCRIBING + _SELECTING + _READING + _SPELLING
 
 
 def _document(function: Callable[..., Any], options: list[_Option]) -> None:
@@ -3787,7 +3963,7 @@ def _document(function: Callable[..., Any], options: list[_Option]) -> None:
     function.__doc__ = "\n".join(lines)
 
 
-_document(createTree, _TREE_OPTIONS)
+_document(createTree, _TREE_OPTIONS + _SPELLING)
 
 
 def _checkOptions(
@@ -3816,37 +3992,27 @@ def _flag(name: str) -> str:
 # ---- From options to rules ----
 
 
-def _settle(options: Options, targets: list[Cell]) -> _Rules:
+_LARGE = 500  # From this many rows, a full tree is too large to read and mostly noise.
+_METHOD = ("algorithm", "criterion", "prune", "alpha", "validation")  # These rule out a choice.
+
+
+def _settle(options: Options, regression: bool, suitsHybrid: bool) -> _Rules:
     """Return the algorithm's row of rules, overruled by the options."""
     chosen = {name: value for name, value in options.items() if name in _Rules._fields}
-    chosen["regression"] = _isRegression(options, targets)
+    chosen["regression"] = regression
     if "alpha" in options:
         chosen.setdefault("prune", "cost-complexity")
     elif "validation" in options:
         chosen.setdefault("prune", "reduced-error")
-    if chosen["regression"]:
-        _checkMeasurements(targets)
-        algorithm = options.get("algorithm", "CART")
-        if algorithm not in _REGRESSORS:
-            raise DTreeError(
-                f"algorithm {algorithm} {_misfit(True)}, which needs {_either(_REGRESSORS)}"
-            )
-        rules = _REGRESSORS[algorithm]._replace(**chosen)
-    else:
-        rules = _ALGORITHMS[options.get("algorithm", "ID3")]._replace(**chosen)
+    if suitsHybrid and options.keys().isdisjoint(_METHOD):
+        chosen["algorithm"] = "hybrid"
+    algorithms = _REGRESSORS if regression else _ALGORITHMS
+    name = chosen.get("algorithm", "CART" if regression else "ID3")
+    if name not in algorithms:
+        raise DTreeError(f"algorithm {name} {_misfit(True)}, which needs {_either(algorithms)}")
+    rules = algorithms[name]._replace(**chosen)
     _checkCombination(rules, options)
     return rules
-
-
-def _isRegression(options: Options, targets: list[Cell]) -> bool:
-    if not _valuesDecideTheTask(options):
-        return bool(options.get("regression"))
-    return options.get("criterion") == "variance" or _areMeasurements(targets)
-
-
-def _valuesDecideTheTask(options: Options) -> bool:
-    """Tell whether the options leave it open if the last column holds classes or measurements."""
-    return "regression" not in options and options.get("algorithm", "CART") in _REGRESSORS
 
 
 def _misfit(regression: bool) -> str:
@@ -3875,11 +4041,879 @@ def _checkCombination(rules: _Rules, options: Options) -> None:
 
 
 # ======================================================================================
-# 7. Scoring trees
+# 8. The checks at the door
 # ======================================================================================
 #
-# A _Trial is what one tree made of some rows. Scores are the figures of one trial, or of all
-# the folds' trials together.
+# A public function makes its arguments plain here, once, and the code behind it trusts them. Lists
+# are the book's, and are taken as they are. Frames, dicts and named tuples become a _Sheet, which
+# is read as a file is. _tabulate then settles all that growing needs, as a _Table.
+
+# ---- Rows to train on ----
+
+
+@_collectorPaused()
+def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Table:
+    options = _checkOptions(asked, _TREE_OPTIONS + _SPELLING)
+    _checkSameOrder(dataSet, asked.get("weights"))
+    given = _asGiven(dataSet, options)
+    size = len(given.lines if isinstance(given, _Sheet) else given)
+    try:
+        rows, lines, schema = _readGiven(given, labels, options)
+    except DTreeError as error:
+        if not (labels is not None and _isCollection(labels) and len(labels) == size > 1):
+            raise
+        raise DTreeError(
+            f"{error}. If you passed (X, y): put y in the table as its last column and pass "
+            "the features' names as labels, or pass one frame and name the class by target="
+        ) from None
+    if "weights" in options:
+        weights = options["weights"]
+        if len(weights) != size:
+            raise DTreeError(f"weights: expected {size}, one a row, got {len(weights)}")
+        options["weights"] = [weights[line - 1] for line in lines]
+
+    table = _tabulate(rows, schema, options, isNamed=isinstance(given, _Sheet))
+    if "validation" not in options:
+        return table
+    with _errorsFrom("validation"):
+        held = _checkLabelled(
+            _asGiven(options["validation"], {}), table.labels, table.schema, table.labels
+        )
+        return _withValidation(table, held)
+
+
+def _readGiven(
+    given: Rows | _Sheet, labels: Labels | None, options: Options
+) -> tuple[Rows, Sequence[int], _Schema]:
+    """Return the rows that have a class, the number of each from 1, and their columns."""
+    target = options.get("target")
+    if labels is None:
+        if not isinstance(given, _Sheet):
+            raise DTreeError("labels: expected a name for each feature, as the rows have none")
+        if target is None:
+            raise DTreeError(f"name the class by target=, one of {_brief(list(given.columns))}")
+        given = given.renamed(
+            [target, *options.get("categorical", ()), *options.get("numeric", ())]
+        )
+        labels = [name for name in given.columns if name != target]
+    labels = _asSequence(labels, "labels")
+    names = _checkLabels(labels)
+    known = _carriedBy(labels, names)
+    if not isinstance(given, _Sheet):
+        for name in filter(options.get, _CONVENTIONS):
+            raise DTreeError(f"{name} is for files, frames and dicts; lists are taken as they are")
+        rows, lines = _labelledLists(given, names, target, known)
+        return rows, lines, _asAsked(known, options)
+
+    sheet = _withoutHeaders(_matched(given, names, target, known))
+    target = _findClass(sheet, names, target, known._replace(layout=[]))
+    sheet.require([*names, target])
+    if target != known.target.name:
+        known = known._replace(target=_Form(target), layout=list(sheet.columns), regression=None)
+    declared = [name for name in sheet.declared if name in (*names, target)]
+    sheet, rows, schema = _readTraining(sheet, _asAsked(known, options, declared))
+    sheet.warn()
+    return rows, sheet.lines, schema
+
+
+def _carriedBy(labels: Labels, names: list[Hashable]) -> _Schema:
+    """Return what loadDataSet's labels know of their file. Other labels know only their names."""
+    sources = [getattr(label, "schema", None) for label in labels]
+    forms = {}
+    for name, source in zip(names, sources):
+        forms[name] = source.forms[name] if source else _Form(name)
+    schema: _Schema = next(filter(None, sources), _Schema({}, _Form(_UNNAMED), []))
+    if not set(names) < set(schema.layout):
+        schema = schema._replace(layout=[*names, schema.target.name])
+    return schema._replace(forms=forms)
+
+
+def _asAsked(schema: _Schema, options: Options, declared: Collection[Hashable] = ()) -> _Schema:
+    """Return the schema with what the options, or else a frame's types, say of its columns."""
+    forms = {**schema.forms, schema.target.name: schema.target}
+    categorical = options.get("categorical", ())
+    numeric = options.get("numeric", ())
+    for name in [*declared, *categorical, *numeric]:
+        if name not in forms:
+            raise DTreeError(f"no feature {_brief(name)} among {_brief(list(schema.forms))}")
+        if name in categorical and name in numeric:
+            raise DTreeError(f"{_brief(name)} cannot be both categorical and numeric")
+        forms[name] = forms[name]._replace(isMeasured=name in numeric)
+    forms = {
+        name: form._replace(kind="mixed", words={}, isNeeded=True) for name, form in forms.items()
+    }
+    target = forms[schema.target.name]
+    features = {name: forms[name] for name in schema.forms}
+
+    regression = False if target.isMeasured is False else schema.regression
+    if options.get("algorithm", "CART") not in _REGRESSORS:
+        regression = False
+    elif options.get("criterion") == "variance":
+        regression = True
+    return schema._replace(
+        forms=features, target=target, regression=options.get("regression", regression)
+    )
+
+
+def _tabulate(rows: Rows, schema: _Schema, options: Options, isNamed: bool = False) -> _Table:
+    """Settle the columns, the rules, the weights and the schema for rows that all have a class."""
+    rows, options = _rowsThatWeigh(rows, options)
+    *features, classList = zip(*rows)
+    regression = _areMeasurements(classList) if schema.regression is None else schema.regression
+    checked = list(map(_checkColumn, features, schema.forms.values()))
+    plainFeatures = [cells for cells, _, _ in checked]
+    if not all(map(is_, features, plainFeatures)):
+        rows = list(map(list, zip(*plainFeatures, classList)))
+
+    columns = [column for _, column, _ in checked]
+    isBookish = not regression and not any(each.isMeasured or each.hasGaps for each in columns)
+    rules = _settle(options, regression, isNamed and len(rows) >= _LARGE and not isBookish)
+    if regression:
+        _checkMeasurements(classList)
+    forms = {}
+    for axis, (_, column, form) in enumerate(checked):
+        if rules.algorithm != "ID3" and form.isMeasured is None and column.kind == "codes":
+            columns[axis] = column = _Column("numeric", True, column.hasGaps, sorted(column.values))
+        words = {} if column.isMeasured else dict.fromkeys(column.values)
+        forms[form.name] = form._replace(kind=column.kind, words=words)
+
+    table = _withRows(_Table(rules, list(forms), columns, schema, {}, [], []), rows, options)
+    summary = _summarise(table.weightedRows, table)
+    kind = "numeric" if regression else _kindOf(table.classes)
+    schema = schema._replace(
+        forms=forms,
+        target=schema.target._replace(kind=kind, words=dict.fromkeys(table.classes)),
+        regression=regression,
+        summary=_withVotes(summary, table.votes),
+        criterion=rules.criterion,
+        guess=_summarise(rows, table).answer if table.isWeighted else summary.answer,
+        hasGaps=any(column.hasGaps for column in columns),
+    )
+    return table._replace(schema=schema, isForTheChapter=not _whyNotTheChapter(table))
+
+
+def _checkColumn(given: Row, form: _Form) -> tuple[Row, _Column, _Form]:
+    """Return a feature's plain cells, and its kind: as asked, or else as ID3 would take it."""
+    cells, values, form = _plainColumn(given, form)
+    hasGaps = None in values
+    values.pop(None, None)
+    types = set(map(type, values))
+    areDates = not types.isdisjoint({date, datetime})
+    isMeasured = form.isMeasured
+    if isMeasured is None:
+        isMeasured = areDates or not (types.isdisjoint(_NUMBERS) or _areCodes(values))
+    if not isMeasured:
+        sample = cells[:99]
+        if types == {str} and len(cells) > 999 and len(set(map(id, sample))) > len(set(sample)):
+            firstCopies = dict(zip(values, values))  # Equal text counts faster as one object.
+            cells = list(map(firstCopies.get, cells))
+        return cells, _Column(_kindOf(values), False, hasGaps, _places(values)), form
+
+    for value in () if types <= _NUMBERS else values:
+        if not isinstance(value, date if areDates else (int, float)):
+            raise DTreeError(
+                f"feature {_brief(form.name)}: expected {'dates' if areDates else 'numbers'}, got "
+                f"{_brief(value)}; write None for a missing value, or name it in categorical="
+            )
+    if not areDates:
+        return cells, _Column("numeric", True, hasGaps, sorted(values)), form
+    times = dict(zip(values, map(_asTime, values)))
+    column = _Column("date", True, hasGaps, sorted(set(filter(None, times.values()))))
+    return list(map(times.get, cells)), column, form
+
+
+def _withRows(table: _Table, rows: Rows, options: Options) -> _Table:
+    """Return a table with these plain rows, and with the classes, weights and limits they set."""
+    classCounts = Counter([] if table.rules.regression else [row[-1] for row in rows])
+    table = table._replace(rows=rows, classes=_places(classCounts), options=options)
+    if table.rules.isHybrid and len(classCounts) == 2:
+        _, (rare, _) = classCounts.most_common()
+        table = table._replace(rare=rare)
+    table = _withWeights(table)
+    return table._replace(rules=_withLimits(table))
+
+
+def _withLimits(table: _Table) -> _Rules:
+    """Return the rules, with the defaults that depend on the table."""
+    rules = table.rules
+    rowCount = len(table.rows)
+    hasGaps = any(column.hasGaps for column in table.columns)
+    if hasGaps and rules.isBinary:
+        rules = rules._replace(surrogates=table.options.get("surrogates", 5))
+    elif hasGaps and not rules.isQuinlan:
+        # ID3 has no minLeaf to stop it chasing crumbs. These limits spare a textbook's table.
+        rules = rules._replace(
+            minError=min(1, rowCount / 100), minPiece=min(0.1, rowCount / 20_000)
+        )
+    if rules.isHybrid and rules.regression:
+        rules = rules._replace(minError=0.001 * _summarise(table.weightedRows, table).error)
+    if rules.prune == "entropy":
+        usual = log2(rowCount) if rules.regression else 0.75 * log2(rowCount)
+        rules = rules._replace(alpha=table.options.get("alpha", usual))
+    return rules
+
+
+_CHAPTER_CELLS = 200_000  # Beyond this, plain code is too slow.
+_CHAPTER_READS = 2_000_000  # It reads all of a node's rows for each value of the chosen feature.
+
+
+def _whyNotTheChapter(table: _Table) -> str:
+    """Say why section 1 cannot grow this tree, or return ''. Its opening lines give the rule."""
+    rules = table.rules
+    if (rules.algorithm, rules.criterion) != ("ID3", "gain"):
+        return "it is ID3 by gain"
+    if table.isWeighted:
+        return "the rows have weights"
+    if rules.minSplit > 2 or rules.minLeaf > 1 or rules.minGain:
+        return "it has no --min-split, --min-leaf or --min-gain"
+    for name, column in zip(map(_text, table.labels), table.columns):
+        if column.isMeasured or not all(map(_isBookValue, column.values)):
+            return (
+                f"{name} is numeric" if column.kind in ("numeric", "codes") else f"{name} has dates"
+            )
+        if column.hasGaps:
+            return f"{name} has missing values"
+        if len(table.rows) * len(column.values) > _CHAPTER_READS:
+            return f"{name} has too many values for so many rows"
+    if len(table.rows) * (len(table.columns) + 1) > _CHAPTER_CELLS:
+        return f"the table has over {_CHAPTER_CELLS:,} cells"
+    return ""
+
+
+def _checkMeasurements(answers: Iterable[Cell]) -> None:
+    for answer in answers:
+        if not isinstance(answer, (int, float)) or abs(answer) > 1e100:  # They get squared.
+            raise DTreeError(f"regression: expected targets up to 1e100, got {_brief(answer)}")
+
+
+# ---- Weights ----
+
+
+def _checkSameOrder(dataSet: Any, weights: Any) -> None:
+    """Refuse a Series of weights that its index and its position would pair with different rows."""
+    if not (hasattr(dataSet, "iloc") and hasattr(weights, "iloc")):
+        return
+    ours = list(dataSet.index)
+    theirs = list(weights.index)
+    if ours != theirs and Counter(ours) == Counter(theirs):
+        raise DTreeError(
+            "weights: its index is in another order than the table's; pass weights[frame.index], "
+            "or weights.values to go by position"
+        )
+
+
+def _rowsThatWeigh(rows: Rows, options: Options) -> tuple[Rows, Options]:
+    """Return the rows that have some weight, and the options cut down to them."""
+    options = options.copy()
+    keep = options.get("weights", [1.0] * len(rows))
+    factors = options.get("classWeight")
+    if isinstance(factors, dict):
+        classes = dict.fromkeys(row[-1] for row in rows)
+        for label in factors.keys() - classes.keys():
+            raise DTreeError(f"classWeight: no class {_brief(label)} among {_brief([*classes])}")
+        keep = [weight and factors.get(row[-1], 1) for weight, row in zip(keep, rows)]
+        options["classWeight"] = {
+            label: weight for label, weight in factors.items() if weight and label in classes
+        }
+    if not any(keep):
+        raise DTreeError("dataSet: every row weighs nothing")
+    if "weights" in options:
+        options["weights"] = list(compress(options["weights"], keep))
+    return list(compress(rows, keep)), options
+
+
+def _classFactors(rows: Rows, options: Options) -> Mapping[Cell, float]:
+    """Return classWeight as a dict."""
+    factors: Mapping[Cell, float] = options.get("classWeight", {})
+    if isinstance(factors, str):  # balanced
+        counts = Counter([row[-1] for row in rows])
+        return {label: len(rows) / len(counts) * (1 / n) for label, n in counts.items()}
+    return factors
+
+
+def _withWeights(table: _Table) -> _Table:
+    """Put the rows' weights, scaled to average 1, into their class cells."""
+    rows = table.rows
+    table = table._replace(weightedRows=rows, isWeighted=False, votes={})
+    weights = table.options.get("weights", [1.0] * len(rows))
+    factors = _classFactors(rows, table.options)
+    if factors:
+        weights = [weight * factors.get(row[-1], 1.0) for row, weight in zip(rows, weights)]
+    if len(set(weights)) == 1:
+        return table
+    mean = fsum(weights) / len(rows)
+    weights = [max(weight / mean, 1e-100) for weight in weights]  # Its square must not be 0.
+
+    # To weigh a class tenfold does not make its rows ten times the evidence. So hybrid keeps each
+    # class's mean weight for the votes, unless its pruning is to measure the weighted errors.
+    if table.rules.isHybrid and table.classes and table.rules.prune not in _MEASURING:
+        byClass = _pilesBy([(row[-1], weight) for row, weight in zip(rows, weights)], 0)
+        votes = {
+            label: fsum([weight for _, weight in pairs]) / len(pairs)
+            for label, pairs in byClass.items()
+        }
+        table = table._replace(votes=votes)
+        weights = [float(f"{weight / votes[row[-1]]:.12g}") for row, weight in zip(rows, weights)]
+        if set(weights) == {1}:
+            return table
+    weighted = [[*row[:-1], Share(row[-1], weight)] for row, weight in zip(rows, weights)]
+    return table._replace(weightedRows=weighted, isWeighted=True)
+
+
+# ---- Rows with a class to score against ----
+
+
+def _checkLabelled(
+    given: Rows | _Sheet, labels: Labels, schema: _Schema, needed: Labels, target: Hashable = None
+) -> Rows:
+    """Return the rows that have a class, with a cell for each label and then that class."""
+    if not isinstance(given, _Sheet):
+        rows, _ = _labelledLists(given, labels, target, schema)
+        return rows
+    sheet = _withoutHeaders(_matched(given, labels, target, schema))
+    sheet.require(needed)
+    target = _findClass(sheet, labels, target, schema)
+    forms = [*_formsFor(labels, schema), schema.target._replace(name=target)]
+    rows = _readLater(sheet, forms, needsClass=True)
+    sheet.warn()
+    return rows
+
+
+def _labelledLists(
+    rows: Rows, labels: Labels, target: Hashable, known: _Schema
+) -> tuple[Rows, list[int]]:
+    """Return the lists that have a class, made plain, and the number of each from 1."""
+    if not _checkWidths(rows):
+        raise DTreeError("dataSet: expected rows with the class last, but it is empty")
+    if target not in (None, known.target.name):
+        raise DTreeError("target: these rows have no names, so their class is the last column")
+    if len(rows[0]) != len(labels) + 1:
+        expected = f"{len(rows[0]) - 1} labels, one for each column before the class"
+        raise DTreeError(f"expected {expected}, got {len(labels)}")
+    cells = [row[-1] for row in rows]
+    classes, _ = _plainCells(cells, "class")
+    if classes is not cells:
+        rows = [[*row[:-1], label] for row, label in zip(rows, classes)]
+    lines = [line for line, label in enumerate(classes, 1) if label is not None]
+    if len(lines) < len(rows):
+        _warn(f"left out {_plural(len(rows) - len(lines), 'row')} with no class")
+    if _startsWithHeader(rows, labels):
+        _warn("skipped the first row, which repeats the labels and so is a header")
+        lines = [line for line in lines if line > 1]
+    if not lines:
+        raise DTreeError("dataSet: every row lacks a class in the last column")
+    return [rows[line - 1] for line in lines], lines
+
+
+def _startsWithHeader(rows: Rows, labels: Labels) -> bool:
+    """Tell a first row that repeats two labels or more, in values found nowhere else."""
+    repeats = 0
+    for axis, (cell, label) in enumerate(zip(rows[0], labels)):
+        if isinstance(cell, str) and _spelling(cell) == _spelling(label):
+            repeats += all(_plain(row[axis]) != cell for row in rows[1:])
+    return repeats >= 2
+
+
+def _withValidation(table: _Table, rows: Rows) -> _Table:
+    _checkAnswers(table.schema, [row[-1] for row in rows])
+    factors = _classFactors(table.rows, table.options)
+    weighed = [[*row[:-1], Share(row[-1], factors.get(row[-1], 1.0))] for row in rows]
+    return table._replace(validation=weighed)
+
+
+def _checkAnswers(schema: _Schema, actual: list[Cell]) -> None:
+    """Refuse classes that are the tree's under another spelling: they would all count as wrong."""
+    if schema.regression:
+        _checkMeasurements(actual)
+        return
+    ours = schema.target.words
+    theirs = dict.fromkeys(actual)
+    spellings = {_spelling(label) for label in ours if label not in theirs}
+    isMisspelt = any(_spelling(label) in spellings for label in theirs if label not in ours)
+    if isMisspelt or (len(ours) > 1 and ours.keys().isdisjoint(theirs)):
+        raise DTreeError(f"the classes {_brief([*theirs])} are not the tree's, {_brief([*ours])}")
+
+
+# ---- Rows to classify ----
+
+
+def _checkQuery(tree: Tree, labels: Any, testVec: Any) -> tuple[Labels, Row]:
+    """Return the labels, and a row that has a value for each and perhaps a class after them."""
+    if not isinstance(tree, dict):
+        _checkTree(tree)
+    if not isinstance(labels, list) or (type(testVec) is not list and type(testVec) is not tuple):
+        if testVec is ...:  # The labels were left out.
+            labels, testVec = None, labels
+        labels, rows = _checkQueries(tree, labels, testVec if _isTable(testVec) else [testVec])
+        if len(rows) != 1:
+            raise DTreeError(
+                f"expected one row, got a frame of {len(rows)}; classifyAll takes many"
+            )
+        return labels, rows[0]
+    if len(testVec) != len(labels) or len(testVec) == 2:
+        _checkLength(tree, labels, testVec)
+    return labels, testVec
+
+
+def _checkQueries(tree: Tree, labels: Any, data: Any) -> tuple[Labels, Rows]:
+    if data is ...:  # The labels were left out.
+        labels, data = None, labels
+    given = _asGiven(data, {})
+    labels = _labelsFor(tree, labels, given)
+    if isinstance(given, _Sheet):
+        schema = _remembered(tree) or _schemaOf(tree)
+        sheet = _matched(given, labels, None, schema)
+        if sheet.lacking(labels):
+            sheet.require(_testsByFeature(tree))
+        if not sheet.top and sheet.lines and list(sheet.columns) != list(given.columns):
+            _checkLength(tree, labels, [cells[0] for cells in sheet.columns.values()])
+        return labels, _readLater(sheet, _formsFor(labels, schema))
+    for number, row in enumerate(given, 1):
+        if number == 1 or len(row) != len(labels):
+            try:
+                _checkLength(tree, labels, row)
+            except DTreeError as error:
+                raise DTreeError(f"row {number}: {error}") from None
+    return labels, given
+
+
+def _labelsFor(tree: Tree, labels: Labels | None, given: Rows | _Sheet) -> Labels:
+    """Return the labels as given, or else the tree's own."""
+    if labels is not None:
+        return _checkLabels(labels)
+    schema = _remembered(tree)
+    if schema:
+        return list(schema.forms)
+    if isinstance(given, _Sheet) or not given:
+        return list(_testsByFeature(tree))
+    if _isLeaf(tree):
+        return list(range(len(given[0]) - 1))
+    raise DTreeError("labels: a dict made by hand does not know its columns, so give them")
+
+
+def _checkLength(tree: Tree, labels: Labels, row: Row) -> None:
+    """Refuse a row unless it has a cell for each label, and then at most a class."""
+    schema = _remembered(tree)
+    spare = len(row) - len(labels)
+    if spare == 1 and schema and type(row[-1]) in _PLAIN and row[-1] in schema.classes:
+        return
+    if len(row) == 2 and type(row[1]) not in _PLAIN and _isCollection(_plain(row[1])):
+        raise DTreeError("expected a row, got a pair that holds one, as iterrows() gives")
+    if spare == 0 or (spare == 1 and _mayEndInAClass(tree, schema, row)):
+        return
+    problem = f"expected {len(labels)} values, for {_brief(labels)}; got {len(row)}"
+    if spare == 1:
+        problem += f", and the last, {_brief(row[-1])}, is no class, so a column may have shifted"
+    raise DTreeError(problem)
+
+
+def _mayEndInAClass(tree: Tree, schema: _Schema | None, row: Row) -> bool:
+    """Tell a spare class, even a new one, from a feature that an extra column has pushed along."""
+    last = _plain(row[-1])
+    if last is None or not isinstance(tree, dict):
+        return True
+    if schema is None:
+        return any(last == leaf or _kindOf([last, leaf]) != "mixed" for leaf in _leaves(tree))
+    if schema.regression:
+        return type(last) in _NUMBERS
+    if last in schema.classes:
+        return True
+    if len(row) == len(schema.forms):  # It is a row of the whole table, given with fewer labels.
+        return False
+    if _areWhole(schema.classes) and not _areWhole([last]):
+        return False
+    return _kindOf(schema.classes) in ("mixed", _kindOf([last]))
+
+
+# ---- Lists, and named data ----
+
+
+def _asGiven(data: Any, options: Options) -> Rows | _Sheet:
+    """Return rows with names as a sheet, and any others as lists."""
+    if type(data).__name__ == "LazyFrame":
+        data = data.collect()
+    if _isTable(data):
+        names = _namesIn(data)
+        sheet = _sheetOf(names, [_asSequence(data[name], name) for name in names], options)
+        storages = {key: _storageOf(data[name]) for key, name in zip(sheet.columns, names)}
+        declared = [
+            key for key in storages if re.match("(?i)categor|enum|dictionary", storages[key])
+        ]
+        return sheet._replace(declared=declared) if names else []
+
+    rows = list(_asSequence(data, "dataSet"))
+    types = set(map(type, rows))
+    if not types <= {list, tuple}:
+        layouts = [tuple(_namesIn(row)) for row in rows]
+        for number, row in enumerate(rows):
+            rows[number] = list(
+                row.values() if isinstance(row, dict) else _asSequence(row, f"row {number + 1}")
+            )
+        if any(layouts):
+            return _sheetOfRecords(
+                rows, layouts, options, "Pandas" in [each.__name__ for each in types]
+            )
+    elif types != {list}:
+        rows = list(map(list, rows))
+    if re.match("[<>]U", _storageOf(data)):
+        cells = {cell for row in rows for cell in row[:-1]}
+        if any(re.fullmatch(r"-?(\d+\.\d+|[1-9]\d+)", cell) for cell in cells):
+            raise DTreeError("dataSet: NumPy has made text of its numbers; use dtype=object")
+    return rows
+
+
+def _sheetOfRecords(
+    rows: Rows, layouts: list[tuple[Hashable, ...]], options: Options, isOfPandas: bool
+) -> _Sheet:
+    """Line up dicts, named tuples or Series, each of which may have names of its own."""
+    distinct = dict.fromkeys(layouts)
+    names = tuple(dict.fromkeys(chain(*distinct)))
+    if isOfPandas and names[0] == "Index":
+        names = names[1:]  # It is no column: itertuples() adds it.
+    for number, own in enumerate(layouts):
+        if own != names:
+            byName = dict(zip(own, rows[number]))
+            rows[number] = [byName.get(name) for name in names]
+    sheet = _sheetOf(names, list(zip(*rows)), options)
+    shared = set(names).intersection(*distinct)
+    return sheet._replace(
+        partial=[key for key, name in zip(sheet.columns, names) if name not in shared]
+    )
+
+
+def _sheetOf(names: Labels, columns: list[Row], options: Options) -> _Sheet:
+    """Return a sheet whose names are tidied as a file's are. Mere numbers are no header."""
+    top = [str(name).removeprefix("\ufeff") for name in names]
+    keys = [
+        _heading(text, n) if isinstance(name, str) else name
+        for n, (name, text) in enumerate(zip(names, top), 1)
+    ]
+    isNumbered = re.fullmatch(r"(column_)?\d{1,3}( (column_)?\d+)*", " ".join(top))
+    lines = range(1, len(columns[0]) + 1) if columns else ()
+    return _Sheet(
+        dict(zip(_checkLabels(keys), columns)), lines, options, {}, () if isNumbered else top
+    )
+
+
+def _heading(text: str, number: int) -> str:
+    return _tidy(text) or f"col{number}"
+
+
+def _matched(sheet: _Sheet, labels: Labels, target: Hashable, known: _Schema) -> _Sheet:
+    """Return the sheet under the caller's names. Only numbered columns go by position."""
+    sheet = sheet.renamed([known.target.name, target, *labels])
+    if sheet.top or len(sheet.lacking(labels)) < len(labels) or not labels:
+        return sheet
+    features = [name for name in sheet.columns if name != target]
+    if not 0 <= len(features) - len(labels) <= (target is None):
+        raise DTreeError(
+            f"expected {len(labels)} columns, for {_brief(labels)}; got {len(features)}"
+        )
+    new = dict(zip(features, labels))
+    return sheet.under([new.get(name, name) for name in sheet.columns])
+
+
+def _findClass(sheet: _Sheet, labels: Labels, target: Hashable, known: _Schema) -> Hashable:
+    """Return the class that is named or known, or the one column left over. Never guess."""
+    if target is not None:
+        if target in labels:
+            sheet.fail(f"--target: {_brief(target)} is the class, so take it out of labels")
+        if sheet.lacking([target]):
+            sheet.fail(f"--target: no column {_brief(target)} among {_brief(list(sheet.columns))}")
+        return target
+    others = [name for name in sheet.columns if name not in labels]
+    if known.target.name in others:
+        return known.target.name
+    others = [name for name in others if name not in known.layout]
+    if len(others) > 1:
+        sheet.fail(f"the class could be any of {_brief(others)}; name it by --target")
+    if not others or sheet.lacking(others):
+        sheet.fail(
+            f"expected a class, such as {_brief(known.target.name)}, besides {_brief(labels)}"
+        )
+    sheet.notes[f"took {_item(others[0])} as the class"] = False
+    return others[0]
+
+
+def _isTable(data: Any) -> bool:
+    """Tell a frame of pandas, polars or pyarrow, or an array of NumPy's records."""
+    hasRecords = getattr(getattr(data, "dtype", None), "names", None) and data.ndim
+    return bool(hasRecords or hasattr(type(data), "columns"))
+
+
+def _namesIn(data: Any) -> Labels:
+    """Return the names in a frame, a named tuple, a dict, a Series or NumPy's records."""
+    for attribute in ("column_names", "columns", "_fields"):
+        if hasattr(type(data), attribute):
+            return list(getattr(data, attribute))
+    if hasattr(type(data), "keys"):
+        return list(data.keys())
+    return getattr(getattr(data, "dtype", None), "names", None) or ()
+
+
+def _checkWidths(rows: Rows) -> Rows:
+    width = max(len(rows[0]), 1) if rows else 1
+    if set(map(len, rows)) - {width}:
+        for number, row in enumerate(rows, 1):
+            if len(row) != width:
+                expected = f"{width} values as in row 1"
+                raise DTreeError(f"row {number}: expected {expected}, got {len(row)}")
+    return rows
+
+
+def _checkLabels(labels: Labels) -> list[Hashable]:
+    names = [_plain(name) for name in _asSequence(labels, "labels")]
+    if not all(map(_isValue, names)):
+        raise DTreeError(f"labels: expected a name for each feature, got {_brief(names)}")
+    if len(set(names)) < len(names):
+        raise DTreeError(f"labels: {_brief(_commonest(names))} is repeated")
+    return names
+
+
+# ---- The finished tree ----
+
+
+def _handOver(tree: Tree, table: _Table, featLabels: list[Any] | None) -> Tree:
+    """Finish a tree for a caller, and fill `featLabels`."""
+    if featLabels is not None:
+        if not isinstance(featLabels, list):
+            raise DTreeError(f"featLabels: expected a list to fill, got {_brief(featLabels)}")
+        featLabels += [feature for feature in _testsByFeature(tree) if feature not in featLabels]
+    with _collectorPaused():  # This also runs any search for surrogates, which holds on to rows.
+        return _withSchema(tree, table, _narrowed(table.schema, tree))
+
+
+def _withSchema(tree: Tree, table: _Table, schema: _Schema) -> Tree:
+    """Give a pruned tree what it must remember of the table."""
+    columns = dict(zip(table.labels, table.columns))
+    for feature, branches in _forks(tree):
+        if columns[feature].kind == "numeric":
+            _, branches.shown = _shortTest(columns[feature], next(iter(branches)))
+    if isinstance(tree, dict):
+        _branchesOf(tree).schema = schema
+    return tree
+
+
+def _shortTest(column: _Column, test: Test) -> Test:
+    """Return a threshold in as few digits, from six up, as divide the table the same way."""
+    if column.kind != "numeric" or not isinstance(test[1], float):
+        return test
+    sign, threshold = test
+    for digits in range(6, 17):
+        short = float(f"{threshold:.{digits}g}")
+        if bisect_right(column.values, short) == bisect_right(column.values, threshold):
+            return sign, short
+    return test
+
+
+# ---- The chapter's doors ----
+
+
+def calcGini(dataSet: DataSet) -> float:
+    """Return the Gini index of the classes: Gini(D) = 1 - sum of p * p.
+
+    >>> round(calcGini(createDataSet()[0]), 3)
+    0.48
+    """
+    counts = Counter(row[-1] for row in _rowsWithAClass(dataSet))
+    return _gini(list(counts.values()))
+
+
+def calcInfoGain(dataSet: DataSet, axis: int) -> float:
+    """Return a feature's information gain: g(D, A) = H(D) - H(D|A).
+
+    >>> [round(calcInfoGain(createDataSet()[0], axis), 3) for axis in range(4)]
+    [0.083, 0.324, 0.42, 0.363]
+    """
+    return _scoreFeature(dataSet, axis, "gain")
+
+
+def calcGainRatio(dataSet: DataSet, axis: int) -> float:
+    """Return a feature's gain divided by the entropy of its branch sizes.
+
+    >>> dataSet, labels = createDataSet()
+    >>> [round(calcGainRatio(dataSet, axis), 3) for axis in range(4)]
+    [0.052, 0.352, 0.433, 0.232]
+    """
+    return _scoreFeature(dataSet, axis, "ratio")
+
+
+def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
+    splits = _offers(_withWholeNumbersAsValues(dataSet, criterion, axis), [0])
+    return max([0.0, *[split.score for split in splits]])
+
+
+def _chooseBeyondTheBook(dataSet: DataSet) -> int | None:
+    """Do chooseBestFeature's job for a frame, or for rows with gaps or measurements."""
+    node = _withWholeNumbersAsValues(dataSet, "gain")
+    split = _choose(node, range(len(node.table.labels)))
+    return split.axis if split else None
+
+
+def _classifyBeyondTheBook(tree: Tree, labels: Labels, row: Row) -> Cell:
+    """Do classify's job where a value is missing or has no branch, or say what is wrong."""
+    steps = _walk(tree, _Query(labels, row, _remembered(tree)))
+    return _outcome(tree, steps, _warn).answer
+
+
+def _asLists(given: Rows | _Sheet) -> Rows:
+    """Return any rows as lists of one length. The chapter takes their cells as they are."""
+    if isinstance(given, _Sheet):
+        return list(map(list, zip(*given.columns.values())))
+    return _checkWidths(given)
+
+
+def _rowsWithAClass(dataSet: DataSet) -> Rows:
+    """Return any data set as lists, without the rows that lack a class."""
+    rows: Any = dataSet
+    if not _areBookRows(rows, -1):
+        rows = _withPlainColumn(_asLists(_asGiven(dataSet, {})), -1)
+        rows = [row for row in rows if row[-1] is not None]
+    return rows  # type: ignore[no-any-return]
+
+
+def _plainRowsAndValue(dataSet: DataSet, axis: int, value: Cell) -> tuple[Rows, Cell]:
+    """Return splitDataSet's arguments in a form that == can compare."""
+    value = _plain(value)
+    if value is not None and not _isValue(value):
+        raise DTreeError(f"value: expected one of the column's values, got {_brief(value)}")
+    rows: Any = dataSet
+    if not (type(axis) is int and axis >= 0 and _areBookRows(rows, axis)):
+        rows = _asLists(_asGiven(dataSet, {}))
+        rows = rows and _withPlainColumn(rows, _checkAxis(axis, len(rows[0])))
+    return rows, value
+
+
+def _areBookRows(dataSet: Any, axis: int) -> bool:
+    """Tell whether these are lists of one length, with a plain value in one of their columns."""
+    if type(dataSet) is not list or not dataSet or type(dataSet[0]) is not list:
+        return False
+    width = len(dataSet[0])
+    if not -width <= axis < width:
+        return False
+    for row in dataSet:
+        if type(row) is not list or len(row) != width:
+            return False
+        cell = row[axis]
+        if type(cell) is not str and (type(cell) not in _PLAIN or cell != cell):
+            return False
+    return True
+
+
+def _withPlainColumn(rows: Rows, axis: int) -> Rows:
+    """Return copies of the rows, with plain cells in one column."""
+    rows = [row[:] for row in rows]
+    cells, _ = _plainCells([row[axis] for row in rows], "class" if axis == -1 else f"column {axis}")
+    for row, cell in zip(rows, cells):
+        row[axis] = cell
+    return rows
+
+
+def _isMixOfClassesOnCategories(dataSet: DataSet) -> bool:
+    """Tell whether these are lists with several classes, and no gap or measurement."""
+    if not _areBookRows(dataSet, -1):
+        return False
+    *features, classList = zip(*dataSet)
+    try:
+        values = set().union(*features)
+    except TypeError:  # A cell is a list, say.
+        return False
+    return len(set(classList)) > 1 and all(map(_isBookValue, values))
+
+
+def _isBookValue(value: Cell) -> bool:
+    return type(value) in (str, int, bool) or (type(value) is float and value.is_integer())
+
+
+def _knownClasses(classList: Iterable[Cell]) -> list[Cell]:
+    """Return any list or column of classes as plain values, without the missing ones."""
+    cells, _ = _plainCells(_asSequence(classList, "classList"), "classList")
+    known = [cell for cell in cells if cell is not None]
+    if not known:
+        raise DTreeError("classList: expected at least one class, but it is empty")
+    return known
+
+
+def _withWholeNumbersAsValues(dataSet: DataSet, criterion: str, axis: int | None = None) -> _Node:
+    """Return the node of all the rows, with one feature or all, where whole numbers are values."""
+    given = _asGiven(dataSet, {})
+    rows = _rowsWithAClass(_asLists(given))
+    if not rows:
+        raise DTreeError("dataSet: expected rows with the class last, but it is empty")
+    declared = (
+        [name in given.declared for name in given.columns] if isinstance(given, _Sheet) else []
+    )
+    axes = list(range(len(rows[0]) - 1))
+    if axis is not None:
+        axes = [_checkAxis(axis, len(axes))]
+        rows = [[row[axis], row[-1]] for row in rows]
+    forms: dict[Hashable, _Form] = {}
+    for number, cells in zip(axes, zip(*rows)):
+        areValues = any(declared[number : number + 1]) or _areWhole(cells)
+        forms[number] = _Form(number, isMeasured=not areValues)
+    schema = _Schema(forms, _Form(_UNNAMED), [], regression=False)
+    table = _tabulate(rows, schema, {"criterion": criterion})
+    return _Node(table.rows, table)
+
+
+def _checkAxis(axis: int, columns: int) -> int:
+    if type(_plain(axis)) is not int or not 0 <= axis < columns:
+        raise DTreeError(f"axis: expected a column from 0 to {columns - 1}, got {_brief(axis)}")
+    return axis
+
+
+# ======================================================================================
+# 9. Answers and scores
+# ======================================================================================
+#
+# These functions put rows to a finished tree. A _Trial is what one tree made of some rows, and
+# Scores are the figures of one trial, or of all the folds' trials together.
+
+
+def classifyProba(tree: Tree, labels: Any = None, testVec: Any = ...) -> dict[Cell, float]:
+    """Return each class's share of the training rows where this row ends up.
+
+    >>> dataSet, labels = createDataSet()
+    >>> classifyProba(createTree(dataSet, labels), labels, [0, None, 0, 0])
+    {'no': 0.6666666666666666, 'yes': 0.3333333333333333}
+    """
+    labels, row = _checkQuery(tree, labels, testVec)
+    steps = _walk(tree, _Query(labels, row, _remembered(tree)))
+    classes = _classesToShare(tree, all(step.hasCounts for step in steps))
+    return _probabilities(_outcome(tree, steps, _warn), classes)
+
+
+def classifyAll(
+    tree: Tree, labels: Any = None, rows: Any = ..., probabilities: bool = False
+) -> list[Cell]:
+    """Return classify's answer for each row or, with probabilities=True, classifyProba's.
+
+    Left out, the labels are the tree's own, as in classifyAll(tree, frame).
+
+    >>> dataSet, labels = createDataSet()
+    >>> classifyAll(createTree(dataSet, labels), labels, dataSet[:3])
+    ['no', 'no', 'yes']
+    """
+    labels, queries = _checkQueries(tree, labels, rows)
+    ends = _outcomes(tree, labels, queries, _remembered(tree), _warn)
+    if not probabilities:
+        return [end.answer for end in ends]
+    classes = _classesToShare(tree, _isCounted(tree))
+    return [_probabilities(end, classes) for end in ends]
+
+
+def _classesToShare(tree: Tree, hasCounts: bool) -> dict[Cell, float]:
+    """Return the classes at the root, or refuse a tree that has no probabilities to give."""
+    branches: Branches = _branchesOf(tree)
+    if not (branches and hasCounts):
+        raise DTreeError("no probabilities: a lone leaf or a dict made by hand has no counts")
+    if not branches.total.counts:
+        raise DTreeError("no probabilities: a regression tree has no classes")
+    return branches.total.counts
+
+
+def _probabilities(end: _Summary, classes: dict[Cell, float]) -> dict[Cell, float]:
+    return {label: end.probability(label) for label in classes | end.counts}
 
 
 class Scores(dict[str, Any]):
@@ -3902,7 +4936,7 @@ class _Trial(NamedTuple):
 
 
 def evaluate(
-    tree: Tree, labels: Labels | None, dataSet: DataSet, *, target: Hashable = None
+    tree: Tree, labels: Any = None, dataSet: Any = ..., *, target: Hashable = None
 ) -> Scores:
     """Return the tree's scores on rows whose class is known. `target` names a frame's class.
 
@@ -3912,16 +4946,16 @@ def evaluate(
     (0.8, 0.6)
     """
     schema = _schemaOf(tree)
-    given = _NamedRows(dataSet)
-    labels = given.labelsFor(tree, labels)
-    options = _checkOptions({"target": target}, _DESCRIBING)
-    rows, _ = given.labelled(labels, options.get("target"), tree, known=schema)
-    return _evaluate(tree, schema, labels, _labelledOnly(rows))
+    if dataSet is ...:  # The labels were left out.
+        labels, dataSet = None, labels
+    given = _asGiven(dataSet, {})
+    labels = _labelsFor(tree, labels, given)
+    target = _checkOptions({"target": target}, _DESCRIBING).get("target")
+    rows = _checkLabelled(given, labels, schema, list(_testsByFeature(tree)), target)
+    return _evaluate(tree, schema, labels, rows, _warn)
 
 
-def _evaluate(
-    tree: Tree, schema: _Schema, labels: Labels, rows: DataSet, unseen: Unseen | None = None
-) -> Scores:
+def _evaluate(tree: Tree, schema: _Schema, labels: Labels, rows: DataSet, say: Say) -> Scores:
     actual = [row[-1] for row in rows]
     guess = schema.guess
     if schema.summary is None:  # A dict made by hand has only its leaves to go by.
@@ -3930,7 +4964,7 @@ def _evaluate(
             schema = schema._replace(regression=True)
         guess = fsum(leaves) / len(leaves) if schema.regression else _commonest(leaves)
     _checkAnswers(schema, actual)
-    ends = _outcomes(tree, labels, rows, schema, unseen)
+    ends = _outcomes(tree, labels, rows, schema, say)
     scores = _score(schema, [_Trial(actual, ends, guess)])
     if "auc" in scores and not _isCounted(tree):
         scores["auc"] = None
@@ -4007,6 +5041,34 @@ def _auc(trials: list[_Trial], label: Cell) -> float | None:
     return None
 
 
+def _formatScores(scores: Scores) -> str:
+    if "rmse" in scores:
+        return _headline(scores)
+    classes = list(scores["confusion"])
+    across = classes if len(classes) <= 50 else []  # A wider matrix cannot be read.
+    table = [["actual \\ predicted", *map(_text, across), "precision", "recall"]]
+    for label, counts in scores["confusion"].items():
+        rates = scores["precision"][label], scores["recall"][label]
+        shown = ["-" if rate is None else f"{rate:.1%}" for rate in rates]
+        table.append([_text(label), *(str(counts[other]) for other in across), *shown])
+    return "\n".join([_headline(scores), "", *_formatTable(table, "<" + ">" * len(table[0]))])
+
+
+def _headline(scores: Scores) -> str:
+    if "rmse" in scores:
+        r2 = "undefined" if scores["r2"] is None else f"{scores['r2']:.3f}"
+        return (  # A Chinese console cannot print a raised 2.
+            f"RMSE {_short(scores['rmse'])}, MAE {_short(scores['mae'])}, R^2 {r2}; "
+            f"always guessing the mean gives RMSE {_short(scores['baseline'])}"
+        )
+    right = round(scores["accuracy"] * scores["rows"])
+    auc = "" if scores.get("auc") is None else f"; AUC {scores['auc']:.3f}"
+    return (
+        f"accuracy {scores['accuracy']:.1%} ({right} of {scores['rows']}); "
+        f"always guessing the majority gives {scores['baseline']:.1%}{auc}"
+    )
+
+
 def crossValidate(
     dataSet: DataSet, labels: Labels | None = None, *, folds: int = 10, **options: Any
 ) -> Scores:
@@ -4015,11 +5077,11 @@ def crossValidate(
     The folds are stratified, and `seed` fixes them. The scores also hold the trees' mean
     `leaves` and `depth`.
     """
-    return _crossValidate(*_checkTable(dataSet, labels, options), folds)
+    return _crossValidate(_checkTable(dataSet, labels, options), folds)
 
 
 @_collectorPaused()
-def _crossValidate(table: _Table, schema: _Schema, folds: int, used: int | None = None) -> Scores:
+def _crossValidate(table: _Table, folds: int, used: int | None = None) -> Scores:
     """Cross-validate on all the folds, or on the first few of them."""
     with _errorsFrom("folds"):
         folds = _FOLDS.check(folds)
@@ -4030,13 +5092,13 @@ def _crossValidate(table: _Table, schema: _Schema, folds: int, used: int | None 
         training = _tableOf(table, fold.training)
         tree = _train(training)
         tested = [table.rows[number] for number in fold.held]
-        ends = _outcomes(tree, table.labels, tested, schema)
+        ends = _outcomes(tree, table.labels, tested, table.schema)
         trials.append(
             _Trial([row[-1] for row in tested], ends, _summarise(training.rows, training).answer)
         )
         leaves.append(_countLeaves(tree))
         depths.append(_countLevels(tree))
-    scores = _score(schema, trials)
+    scores = _score(table.schema, trials)
     scores["leaves"] = sum(leaves) / len(trials)
     scores["depth"] = sum(depths) / len(trials)
     return scores
@@ -4051,7 +5113,7 @@ def _tableOf(table: _Table, numbers: list[int]) -> _Table:
     if table.rules.isQuinlan:  # Its thresholds are values of the table, so these would leak.
         cells = zip(table.columns, zip(*rows))
         table = table._replace(columns=[column.among(set(each)) for column, each in cells])
-    part = _withTheseRows(table, rows, options)
+    part = _withRows(table, rows, options)
     return part._replace(isForTheChapter=table.isForTheChapter and not part.isWeighted)
 
 
@@ -4065,7 +5127,7 @@ def featureImportance(tree: Tree) -> dict[Hashable, float]:
     schema = _schemaOf(tree)
     if not _isCounted(tree):
         raise DTreeError("no importance: a dict made or edited by hand has no counts")
-    drops = dict.fromkeys(schema.columns, 0.0)
+    drops = dict.fromkeys(schema.forms, 0.0)
     for feature, branches in _forks(tree):
         usual = "gain" if branches.surrogates is None else "gini"  # Format 1 stores no criterion.
         costs = _charging(partial(_totalImpurity, criterion=schema.criterion or usual))
@@ -4078,68 +5140,177 @@ def featureImportance(tree: Tree) -> dict[Hashable, float]:
 
 
 # ======================================================================================
-# 8. Showing and explaining
+# 10. Storing
+# ======================================================================================
+#
+# A file is two pickles of built-in values and a CRC-32. The first is the book's plain dict, so
+# the book's pickle.load opens it. The second has the format number, the schema and the counts.
+
+# Format 4 has a form for each column; _formsOfOld makes those for the formats before it. Otherwise
+# an older format lacks only fields that have defaults, and format 1 lacks the checksum.
+_FORMAT = 4
+_MAX_BYTES = 256 * 2**20
+# Pickle's opcodes to push "dtree" and pop it again. Other readers see nothing; we learn that
+# a second pickle must follow, and so notice a file that was cut off just after the first.
+_MARK = b"\x80\x02U\x05dtree0"
+
+
+def storeTree(tree: Tree, filename: Filename) -> None:
+    """Save the tree as two pickles: the book's plain dict, then the counts and columns."""
+    _writeFiles({_checkFilename(filename): _dump(tree, _remembered(tree))})
+
+
+def grabTree(filename: Filename) -> Tree:
+    """Load a tree that storeTree, the book or a bare pickle.dump saved. No code is run."""
+    tree, _ = _load(_readFile(filename), _checkFilename(filename))
+    return tree
+
+
+def _dump(tree: Tree, schema: _Schema | None) -> bytes:
+    splits = [_dumpSplit(branches) for _, branches in _forks(_checkTree(tree))]
+    extras = {"format": _FORMAT, "about": _dumpSchema(schema), "splits": splits}
+    try:
+        data = _MARK + pickle.dumps(_plainDict(tree), 2) + pickle.dumps(extras, 2)
+        data += _checksum(data)
+        _load(data, "it")
+    except (pickle.PicklingError, AttributeError, TypeError, DTreeError) as error:
+        problem = f"the tree was not stored, as it could not be read back: {error}"
+        raise DTreeError(problem) from None
+    return data
+
+
+def _plainDict(tree: Tree) -> Tree:
+    feature, branches = _top(tree)
+    if not branches:
+        return tree
+    return {_plain(feature): {test: _plainDict(subtree) for test, subtree in branches.items()}}
+
+
+def _checksum(data: bytes) -> bytes:
+    return crc32(data).to_bytes(4, "little")
+
+
+class _Unpickler(pickle._Unpickler):
+    # One damaged byte makes the C unpickler, or this opcode, ask for gigabytes.
+    dispatch = {
+        k: load for k, load in pickle._Unpickler.dispatch.items() if k != ord(pickle.BYTEARRAY8)
+    }
+
+    def find_class(self, module: str, name: str) -> Any:
+        if name in ("str", "unicode"):  # One of loadDataSet's labels, in a bare pickle.
+            return str.__str__
+        if name != "Branches":  # from any module, since this file may have been renamed
+            raise DTreeError(f"it names {_brief(f'{module}.{name}')}, which is not plain data")
+        return Branches
+
+
+def _load(data: bytes, name: str) -> tuple[Tree, _Schema | None]:
+    """Return the tree in a file's bytes, and what was stored about its table."""
+    try:
+        tree, schema = _unpickle(data)
+        schema = schema or _remembered(tree)
+        if schema and not _isLeaf(tree):
+            _branchesOf(tree).schema = _narrowed(schema, tree)
+        return tree, schema
+    except DTreeError as error:
+        raise DTreeError(f"{name} is not a tree that can be loaded: {error}") from None
+    except Exception as error:  # pickle promises no particular errors on bad bytes
+        if isinstance(error, UnicodeError) and data[:3] in (b"(dp", b"\x80\x02}", b"}q\x00"):
+            raise DTreeError(
+                f"{name} is a Python 2 pickle whose text is not UTF-8, perhaps GBK; if you trust "
+                "it, open it with pickle.load(file, encoding='gbk') and store it again"
+            ) from None
+        raise DTreeError(f"{name} is not a stored tree, or is damaged or cut off") from None
+
+
+def _unpickle(data: bytes) -> tuple[Tree, _Schema | None]:
+    # The book's Python 2 wrote strings as bytes, and in text mode: with CRLF on Windows.
+    isPython2 = data.startswith(b"(dp")
+    stream = io.BytesIO(data.replace(b"\r\n", b"\n") if isPython2 else data)
+    tree = _checkTree(_Unpickler(stream, encoding="utf-8").load())
+    rest = stream.read()
+    if not rest.strip() and not data.startswith(_MARK):
+        return tree, None
+    extras = _Unpickler(io.BytesIO(rest)).load()
+    if extras["format"] > _FORMAT:
+        raise DTreeError(f"its format is {extras['format']}, which needs a newer dtree.py")
+    if extras["format"] > 1 and data[-4:] != _checksum(data[:-4]):
+        raise DTreeError("it is damaged or cut off")
+    schema = _loadSchema(extras["about"])
+    return _restore(tree, iter(extras["splits"])), schema
+
+
+def _restore(plain: Tree, splits: Iterator[Stored]) -> Tree:
+    feature, old = _top(plain)
+    if not old:
+        return plain
+    branches = Branches()
+    stored = next(splits)
+    _loadSplit(branches, stored)
+    for test, subtree in old.items():
+        branches[test] = _restore(subtree, splits)
+    if stored and not _summaries(branches):
+        raise DTreeError("its counts do not fit its leaves")
+    return {feature: branches}
+
+
+# ---- Files ----
+
+
+def _checkFilename(filename: Filename) -> str:
+    if not isinstance(filename, (str, os.PathLike)):
+        raise DTreeError(f"filename: expected a path, got {_brief(filename)}")
+    return os.fsdecode(filename)
+
+
+def _readFile(filename: Filename) -> bytes:
+    """Return a file's bytes, or those of standard input for '-'."""
+    name = _checkFilename(filename)
+    if name == "-" and (sys.stdin is None or sys.stdin.closed):
+        raise DTreeError("cannot read standard input: it is closed")
+    size = 2**16  # It goes in pieces, because read(n) sets n bytes aside before it reads.
+    try:
+        with sys.stdin.buffer if name == "-" else open(name, "rb") as file:
+            pieces = iter(partial(file.read, size), b"")
+            data = b"".join(islice(pieces, _MAX_BYTES // size + 1))
+    except OSError as error:
+        raise DTreeError(f"cannot read {name}: {error.strerror}") from error
+    if len(data) > _MAX_BYTES:
+        raise DTreeError(f"{name} is over the limit of {_MAX_BYTES >> 20} MB")
+    return data
+
+
+def _writeFiles(contents: dict[str, bytes]) -> None:
+    """Write a draft of each file before replacing any, so that a failure leaves all whole."""
+    drafts = {}
+    try:
+        for name, data in contents.items():
+            path = os.path.realpath(name)
+            if os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
+                raise OSError("it is read-only, a folder or a device")
+            drafts[name] = os.path.join(os.path.dirname(path), f".dtree-{os.urandom(8).hex()}.tmp")
+            with open(drafts[name], "xb") as file:
+                if os.path.exists(path):
+                    os.chmod(drafts[name], os.stat(path).st_mode)  # A private file stays private.
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        for name, draft in drafts.items():
+            os.replace(draft, os.path.realpath(name))
+    except OSError as error:
+        raise DTreeError(f"cannot write {name}: {error.strerror or error}") from error
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                os.remove(draft)
+
+
+# ======================================================================================
+# 11. Showing and explaining
 # ======================================================================================
 #
 # Text and pictures are both made from a tree of _Views, which pair each node with its counts.
 # An explanation sends the training rows down the grown tree again, and scores each node afresh.
-# Every name or value of the user's passes through _text on its way out.
-
-# Characters that would steer a terminal, reorder a line or make XML invalid.
-_UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-
-
-def _text(value: Cell) -> str:
-    """Return a name or value as one harmless line."""
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(value))
-
-
-def _item(value: Cell) -> str:
-    """Return a value for a list, in quotes if it could be taken for more or less than one."""
-    text = _text(value)
-    isPlain = text and text == text.strip() and not re.search('[,，{}"]', text)
-    return text if isPlain else '"' + text.replace('"', '""') + '"'
-
-
-def _some(items: Sequence[str], most: int = 30) -> str:
-    shown = ", ".join(items[:most])
-    return f"{shown}, and {len(items) - most:,} more" if len(items) > most else shown
-
-
-def _short(number: float) -> str:
-    """Return six significant digits, or two decimals if that is more."""
-    return _text(float(f"{number:.2f}" if abs(number) >= 1e4 else f"{number:.6g}"))
-
-
-def _amount(rows: float) -> str:
-    """Return a number of rows, which pieces and weights may have made a fraction."""
-    return _text(float(f"{rows:.2f}" if rows >= 0.01 else f"{rows:.1g}"))
-
-
-def _plural(count: float, noun: str, nouns: str = "") -> str:
-    amount = _amount(count)
-    return f"1 {noun}" if amount == "1" else f"{amount} {nouns or noun + 's'}"
-
-
-def _width(text: str) -> int:
-    """Return the columns that text fills: two for a Chinese character, none for an accent."""
-    if text.isascii():
-        return len(text)
-    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
-
-
-def _formatTable(rows: list[list[str]], align: str) -> list[str]:
-    """Return the rows as lines, with each column to the left (<) or right (>) as `align` says."""
-    widths = [max(map(_width, column)) for column in zip(*rows)]
-
-    def pad(cell: str, width: int, side: str) -> str:
-        spaces = " " * (width - _width(cell))
-        return cell + spaces if side == "<" else spaces + cell
-
-    return ["  ".join(map(pad, row, widths, align)).rstrip() for row in rows]
 
 
 def _formatTest(test: Test, most: int = sys.maxsize) -> str:
@@ -4183,34 +5354,6 @@ def _byClass(summary: _Summary, show: Callable[[float], str]) -> list[str]:
 
 def _formatCounts(summary: _Summary, most: int = 30) -> str:
     return _some(_byClass(summary, _amount), most) or f"mean {_formatAnswer(summary)}"
-
-
-def _formatScores(scores: Scores) -> str:
-    if "rmse" in scores:
-        return _headline(scores)
-    classes = list(scores["confusion"])
-    across = classes if len(classes) <= 50 else []  # A wider matrix cannot be read.
-    table = [["actual \\ predicted", *map(_text, across), "precision", "recall"]]
-    for label, counts in scores["confusion"].items():
-        rates = scores["precision"][label], scores["recall"][label]
-        shown = ["-" if rate is None else f"{rate:.1%}" for rate in rates]
-        table.append([_text(label), *(str(counts[other]) for other in across), *shown])
-    return "\n".join([_headline(scores), "", *_formatTable(table, "<" + ">" * len(table[0]))])
-
-
-def _headline(scores: Scores) -> str:
-    if "rmse" in scores:
-        r2 = "undefined" if scores["r2"] is None else f"{scores['r2']:.3f}"
-        return (  # A Chinese console cannot print a raised 2.
-            f"RMSE {_short(scores['rmse'])}, MAE {_short(scores['mae'])}, R^2 {r2}; "
-            f"always guessing the mean gives RMSE {_short(scores['baseline'])}"
-        )
-    right = round(scores["accuracy"] * scores["rows"])
-    auc = "" if scores.get("auc") is None else f"; AUC {scores['auc']:.3f}"
-    return (
-        f"accuracy {scores['accuracy']:.1%} ({right} of {scores['rows']}); "
-        f"always guessing the majority gives {scores['baseline']:.1%}{auc}"
-    )
 
 
 # ---- Trees and rules as text ----
@@ -4365,25 +5508,28 @@ class _Picture(str):
         return str(self) if self.startswith("<svg") else None
 
 
-def createPlot(tree: Tree, filename: str | os.PathLike[str] | None = "tree.svg") -> str:
+def createPlot(tree: Tree, filename: Any = ...) -> str:
     """Draw the tree as SVG, or as Graphviz source if the name ends in .dot, and return that.
 
-    With filename=None nothing is written. A notebook shows the SVG inline.
+    With no filename it writes tree.svg and says where; with None it writes nothing. A notebook
+    shows the SVG inline.
     """
-    return _plot(tree, _schemaOf(tree), filename)
-
-
-def _plot(tree: Tree, schema: _Schema, filename: str | os.PathLike[str] | None) -> str:
-    isDot = filename is not None and _plotSuffix(filename) == ".dot"
-    draw = _dot if isDot else _svg
-    source = draw(_view(tree, schema.summary), _palette(list(_leaves(tree)), schema))
-    if filename is not None:
-        _writeFile(filename, source.encode())
+    if filename is None:
+        return _Picture(_plot(tree, _schemaOf(tree), "tree.svg"))
+    name = os.path.abspath("tree.svg") if filename is ... else _checkFilename(filename)
+    source = _plot(tree, _schemaOf(tree), name)
+    _writeFiles({name: source.encode()})
+    if filename is ...:
+        print(f"Wrote the picture to {name}")
     return _Picture(source)
 
 
-def _plotSuffix(filename: str | os.PathLike[str]) -> str:
-    name = _checkFilename(filename)
+def _plot(tree: Tree, schema: _Schema, name: str) -> str:
+    draw = _dot if _plotSuffix(name) == ".dot" else _svg
+    return draw(_view(tree, schema.summary), _palette(list(_leaves(tree)), schema))
+
+
+def _plotSuffix(name: str) -> str:
     stem, suffix = os.path.splitext(name)
     if suffix.lower() not in (".svg", ".dot"):
         kind = suffix[1:].lower() or "png"
@@ -4547,8 +5693,7 @@ def explainTree(dataSet: DataSet, labels: Labels | None = None, **options: Any) 
       信贷情况      3 branches   0.608  0.363
     ...
     """
-    table, _ = _checkTable(dataSet, labels, options)
-    _, explanation = _growExplained(table)
+    _, explanation = _growExplained(_checkTable(dataSet, labels, options))
     return explanation
 
 
@@ -4760,7 +5905,7 @@ def _explainAlphas(search: _AlphaSearch) -> list[str]:
 # ---- Explaining a row ----
 
 
-def explainRow(tree: Tree, labels: Labels | None, testVec: Row) -> str:
+def explainRow(tree: Tree, labels: Any = None, testVec: Any = ...) -> str:
     """Return classify's answer with its probabilities, and the path that led to it.
 
     >>> dataSet, labels = createDataSet()
@@ -4784,17 +5929,17 @@ def explainRow(tree: Tree, labels: Labels | None, testVec: Row) -> str:
 
 def _explainStep(step: _Step, query: _Query) -> str:
     name = _text(step.feature)
-    value = query.valueOf(step.feature)
+    value = step.value
     if step.test is None and step.end:
         return f"{name}: {_explainUnseen(_text(value), step.end, step.hasCounts)}"
 
     shown = _shownTest(step.branches, step.test) if step.hasCounts else step.test
-    if value is not None and _findBranch([shown], value) is None:
+    if shown != step.test and value is not None and _findBranch([shown], value) is None:
         shown = step.test  # This value falls between the short threshold and the real one.
     line = f"{name} {_formatTest(shown)}"
     if value is None and shown != _MISSING:
         line = f"{name} is missing; {_explainMissing(step, query)} {line}"
-    elif _members(shown) != (value,) or _kindOfTests([shown]) == "numeric":
+    elif _members(shown) != (value,) or _signOf(shown) in ("<=", ">"):
         line += f" (it is {_text(value).removesuffix(' 00:00:00')})"
     if step.end:
         leaf = step.branches[step.test]
@@ -4805,9 +5950,9 @@ def _explainStep(step: _Step, query: _Query) -> str:
 def _explainMissing(step: _Step, query: _Query) -> str:
     if not step.hasCounts or step.branches.surrogates is None:
         return f"{step.share:.1%} of the row went to"
-    standIn = _findStandIn(step.branches, query.labels, query.row)
-    if standIn:
-        return f"the surrogate {_text(standIn.feature)} = {_text(standIn.value)} sent it to"
+    feature, value, _ = _findStandIn(step.branches, query)
+    if value is not None:
+        return f"the surrogate {_text(feature)} = {_text(value)} sent it to"
     return "followed the larger branch,"
 
 
@@ -4823,217 +5968,31 @@ def _explainUnseen(value: str, end: _Summary, hasCounts: bool) -> str:
 
 
 # ======================================================================================
-# 9. Storing
+# 12. Reading files
 # ======================================================================================
 #
-# A file is two pickles of built-in values and a CRC-32. The first is the book's plain dict, so
-# the book's pickle.load opens it. The second has the format number, the schema and the counts.
+# This section finds the table in a file: its separator, any title, its header and its rows. The
+# result is a _Sheet of text, and section 4 reads that as it reads a frame.
 
-# An older format lacks only fields that have defaults. Format 2 has no isWeighted, hasGaps or
-# counts. Format 1 also has no criterion, guess, forms or checksum.
-_FORMAT = 4
-_MAX_BYTES = 256 * 2**20
-# Pickle's opcodes to push "dtree" and pop it again. Other readers see nothing; we learn that
-# a second pickle must follow, and so notice a file that was cut off just after the first.
-_MARK = b"\x80\x02U\x05dtree0"
-Stored = Optional[dict[str, Any]]  # a record as built-in values
-
-
-def storeTree(tree: Tree, filename: str | os.PathLike[str]) -> None:
-    """Save the tree as two pickles: the book's plain dict, then the counts and columns."""
-    _store(tree, _remembered(tree), filename)
-
-
-def grabTree(filename: str | os.PathLike[str]) -> Tree:
-    """Load a tree that storeTree, the book or a bare pickle.dump saved. No code is run."""
-    tree, _ = _load(_readFile(filename), _checkFilename(filename))
-    return tree
-
-
-def _store(tree: Tree, schema: _Schema | None, filename: str | os.PathLike[str]) -> None:
-    splits = [_dumpSplit(branches) for _, branches in _forks(_checkTree(tree))]
-    extras = {"format": _FORMAT, "about": _dumpSchema(schema), "splits": splits}
-    try:
-        data = _MARK + pickle.dumps(_plainDict(tree), 2) + pickle.dumps(extras, 2)
-        data += _checksum(data)
-        _load(data, "it")
-    except (pickle.PicklingError, AttributeError, TypeError, DTreeError) as error:
-        problem = f"the tree was not stored, as it could not be read back: {error}"
-        raise DTreeError(problem) from None
-    _writeFile(filename, data)
-
-
-def _plainDict(tree: Tree) -> Tree:
-    feature, branches = _top(tree)
-    if not branches:
-        return tree
-    return {feature: {test: _plainDict(subtree) for test, subtree in branches.items()}}
-
-
-def _checksum(data: bytes) -> bytes:
-    return crc32(data).to_bytes(4, "little")
-
-
-def _dumpSplit(branches: Branches) -> Stored:
-    if not _summaries(branches):
-        return None
-    return {
-        "total": tuple(branches.total),
-        "branches": {test: tuple(summary) for test, summary in branches.summaries.items()},
-        "surrogates": None if branches.surrogates is None else _surrogates(branches),
-        "shown": branches.shown,
-    }
-
-
-def _loadSplit(branches: Branches, stored: Stored) -> None:
-    if stored:
-        branches.total = _Summary(*stored["total"])
-        branches.summaries = {test: _Summary(*each) for test, each in stored["branches"].items()}
-        branches.surrogates = stored["surrogates"]
-        branches.shown = stored["shown"]
-
-
-def _dumpSchema(schema: _Schema | None) -> Stored:
-    if schema is None:
-        return None
-    summary = schema.summary and tuple(schema.summary)
-    return {**schema._asdict(), "summary": summary, "reading": schema.reading._asdict()}
-
-
-def _loadSchema(stored: Stored) -> _Schema | None:
-    if stored is None:
-        return None
-    summary = stored["summary"] and _Summary(*stored["summary"])
-    schema = _Schema(**{"guess": summary and summary.answer, **stored})
-    return schema._replace(summary=summary, reading=_Conventions(**stored["reading"]))
-
-
-class _Unpickler(pickle._Unpickler):
-    # One damaged byte makes the C unpickler, or this opcode, ask for gigabytes.
-    dispatch = {
-        k: load for k, load in pickle._Unpickler.dispatch.items() if k != ord(pickle.BYTEARRAY8)
-    }
-
-    def find_class(self, module: str, name: str) -> type[Branches]:
-        if name != "Branches":  # from any module, since this file may have been renamed
-            raise DTreeError(f"it names {_brief(f'{module}.{name}')}, which is not plain data")
-        return Branches
-
-
-def _load(data: bytes, name: str) -> tuple[Tree, _Schema | None]:
-    """Return the tree in a file's bytes, and what was stored about its table."""
-    try:
-        return _unpickle(data)
-    except DTreeError as error:
-        raise DTreeError(f"{name} is not a tree that can be loaded: {error}") from None
-    except Exception as error:  # pickle promises no particular errors on bad bytes
-        if isinstance(error, UnicodeError) and data[:3] in (b"(dp", b"\x80\x02}", b"}q\x00"):
-            raise DTreeError(
-                f"{name} is a Python 2 pickle whose text is not UTF-8, perhaps GBK; if you trust "
-                "it, open it with pickle.load(file, encoding='gbk') and store it again"
-            ) from None
-        raise DTreeError(f"{name} is not a stored tree, or is damaged or cut off") from None
-
-
-def _unpickle(data: bytes) -> tuple[Tree, _Schema | None]:
-    # The book's Python 2 wrote strings as bytes, and in text mode: with CRLF on Windows.
-    isPython2 = data.startswith(b"(dp")
-    stream = io.BytesIO(data.replace(b"\r\n", b"\n") if isPython2 else data)
-    tree = _checkTree(_Unpickler(stream, encoding="utf-8").load())
-    rest = stream.read()
-    if not rest.strip() and not data.startswith(_MARK):
-        return tree, None
-    extras = _Unpickler(io.BytesIO(rest)).load()
-    if extras["format"] > _FORMAT:
-        raise DTreeError(f"its format is {extras['format']}, which needs a newer dtree.py")
-    if extras["format"] > 1 and data[-4:] != _checksum(data[:-4]):
-        raise DTreeError("it is damaged or cut off")
-    schema = _loadSchema(extras["about"])
-    return _restore(tree, iter(extras["splits"]), schema), schema
-
-
-def _restore(plain: Tree, splits: Iterator[Stored], schema: _Schema | None = None) -> Tree:
-    feature, old = _top(plain)
-    if not old:
-        return plain
-    branches = Branches()
-    stored = next(splits)
-    _loadSplit(branches, stored)
-    for test, subtree in old.items():
-        branches[test] = _restore(subtree, splits)
-    if stored and not _summaries(branches):
-        raise DTreeError("its counts do not fit its leaves")
-    branches.schema = schema
-    return {feature: branches}
-
-
-# ---- Files ----
-
-
-def _checkFilename(filename: str | os.PathLike[str]) -> str:
-    if not isinstance(filename, (str, os.PathLike)):
-        raise DTreeError(f"filename: expected a path, got {_brief(filename)}")
-    return os.fsdecode(filename)
-
-
-def _readFile(filename: str | os.PathLike[str]) -> bytes:
-    """Return a file's bytes, or those of standard input for '-'."""
-    name = _checkFilename(filename)
-    if name == "-" and (sys.stdin is None or sys.stdin.closed):
-        raise DTreeError("cannot read standard input: it is closed")
-    size = 2**16  # It goes in pieces, because read(n) sets n bytes aside before it reads.
-    try:
-        with sys.stdin.buffer if name == "-" else open(name, "rb") as file:
-            pieces = iter(partial(file.read, size), b"")
-            data = b"".join(islice(pieces, _MAX_BYTES // size + 1))
-    except OSError as error:
-        raise DTreeError(f"cannot read {name}: {error.strerror}") from error
-    if len(data) > _MAX_BYTES:
-        raise DTreeError(f"{name} is over the limit of {_MAX_BYTES >> 20} MB")
-    return data
-
-
-def _writeFile(filename: str | os.PathLike[str], data: bytes) -> None:
-    """Replace a file all at once, so that a failure leaves the old one whole."""
-    name = _checkFilename(filename)
-    path = os.path.realpath(name)
-    if os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
-        raise DTreeError(f"cannot write {name}: it is read-only, a folder or a device")
-    draft = os.path.join(os.path.dirname(path), f".dtree-{os.urandom(8).hex()}.tmp")
-    try:
-        with open(draft, "xb") as file:
-            if os.path.exists(path):
-                os.chmod(draft, os.stat(path).st_mode)  # A private file stays private.
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, path)
-    except OSError as error:
-        raise DTreeError(f"cannot write {name}: {error.strerror or error}") from error
-    finally:
-        with suppress(OSError):
-            os.remove(draft)
-
-
-# ======================================================================================
-# 10. Reading tables
-# ======================================================================================
-#
-# A file's lines become a _Sheet, whose columns of text are _Fields. Each field has one _Form:
-# words, dates, or numbers with a unit. Training guesses it, a tree remembers it, and _readColumn
-# reads by it. A later file is read by what the tree has _Learnt.
-#
-# What the reader decides it also says, in the sheet's notes. Where two readings fit and give
-# different results, it refuses and names the option that settles it.
-
-_MAX_LINES = 5_000_000
 _MAX_LINE = 1_000_000  # characters
 Columns = Union[str, int, Iterable[Union[str, int]]]  # each a name, or a number from 1
 
 
+class _Label(str):
+    """A feature's name that knows how its file was read, so that labels[:] loses nothing."""
+
+    schema: _Schema
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+    def __deepcopy__(self, memo: Any) -> _Label:
+        return self
+
+
 @_collectorPaused()
 def loadDataSet(
-    filename: str | os.PathLike[str],
+    filename: Filename,
     *,
     like: Tree = None,
     target: str | int | None = None,
@@ -5057,108 +6016,74 @@ def loadDataSet(
     A row with no class has None there. With like=tree, the file is read as that tree's training
     file was, and may lack the class and the features that the tree does not test.
     """
-    arguments = {name: value for name, value in locals().items() if name != "filename"}
-    del arguments["like"]
+    arguments = {**locals(), "keepCase": keepCase or None}
+    del arguments["filename"], arguments["like"]
     options = _checkOptions(arguments, _FILE_OPTIONS, _flag)
     if like is None or _isLeaf(like):  # A lone leaf remembers nothing, and needs no features.
-        return _readTable(filename, options)
-    for name in ("features", "ignore", "categorical", "numeric", "regression"):
-        if name in options:
-            raise DTreeError(f"{name} cannot be combined with like, as the tree settles that")
-    schema = _schemaOf(like)
-    _, rows = _readLater(_readLines(filename, options), _learnt(like, schema), options, _LOADING)
-    labels = _Labels(schema.columns)
-    labels.record = _recordOf(schema)
+        sheet, asked = _openTraining(filename, options)
+        sheet, rows, schema = _readTraining(sheet, asked, keepsUnlabelled=True)
+    else:
+        for name in ("features", "ignore", "categorical", "numeric", "regression"):
+            if name in options:
+                raise DTreeError(f"{name} cannot be combined with like, as the tree settles that")
+        schema = _schemaOf(like)
+        forms = {name: form._replace(isNeeded=True) for name, form in schema.forms.items()}
+        sheet = _openLater(filename, schema, options, needsClass=False)
+        sheet.require(_testsByFeature(like))
+        rows = _readWithClasses(sheet, schema._replace(forms=forms), needsClass=False)
+    sheet.warn()
+    labels: list[Any] = [_Label(name) if isinstance(name, str) else name for name in schema.forms]
+    for label in labels:
+        if isinstance(label, _Label):
+            label.schema = schema
     return rows, labels
 
 
 _document(loadDataSet, _FILE_OPTIONS)
 
 
-class _Roles(NamedTuple):
-    """What the options say of the columns, by their names."""
-
-    target: str
-    counts: str | None
-    features: list[str]  # those that may be learnt from
-    kinds: dict[str, str]  # 'categorical' or 'numeric', where that was asked for
-    kept: set[str]  # They were asked for, so they stay even if they look like identifiers.
-
-
-def _readTable(
-    filename: str | os.PathLike[str], options: Options, needsClass: bool = False
-) -> tuple[Rows, _Labels]:
-    """Read a file on its own, guessing what the options leave open."""
-    sheet = _cutSheet(_readLines(filename, options), options)
-    if not sheet.hasNames:
-        width = len(sheet.fields)
-        sheet.notes.append(f"no header found; the columns are col1 to col{width} (--header)")
-    roles = _assignRoles(sheet)
-    sheet = _withoutRemarks(sheet, roles.target)
-    used = [*roles.features, roles.target]
-    sheet = _withDecimal(sheet, [name for name in used if roles.kinds.get(name) != "categorical"])
-
-    labelled = sheet  # Only the rows with a class have a say in what the columns are.
-    if needsClass or sheet.fields[roles.target].texts:
-        labelled = _withoutUnlabelled(sheet, roles.target, roles.kinds.get(roles.target))
-    _refuseOddRows(labelled, roles)
-    isNumbered = _isRowNumber(sheet)  # Leaving rows out would break the count.
-    if needsClass:
-        sheet = labelled
-    if roles.counts:
-        written = _writtenOut(labelled, roles.counts)
-        sheet = written if sheet is labelled else _writtenOut(sheet, roles.counts)
-        labelled = written
-        isNumbered = _isRowNumber(labelled)
-
-    forms = _chooseFeatures(labelled, roles, isNumbered)
-    columns = {name: _readGuessed(sheet, sheet.fields[name], form) for name, form in forms.items()}
-    _noteMissing(sheet, columns)
-    classForm = _classForm(labelled, roles)
-    classes = _readGuessed(sheet, _classField(sheet, labelled, roles.target), classForm)
-    if "target" not in options and len(classes) > 100:
-        sheet.notes.append(f"took the last column, {_item(roles.target)}, as the class (--target)")
-
-    labels = _Labels(forms)
-    decimal = sheet.decimal or _assumedDecimal(sheet, {**forms, roles.target: classForm})
-    conventions = _Conventions(
-        sheet.marks, decimal, sheet.keepCase, sheet.unitsAndOrders, roles.counts
-    )
-    labels.record = _FileRecord(roles.target, list(sheet.fields), conventions, sheet.notes)
-    return list(map(list, zip(*columns.values(), classes))), labels
-
-
-def _assignRoles(sheet: _Sheet) -> _Roles:
-    options = sheet.options
-    counts = sheet.find(options["counts"]) if "counts" in options else None
-    names = [name for name in sheet.fields if name != counts]
+def _openTraining(filename: Filename, options: Options) -> tuple[_Sheet, _Schema]:
+    """Return a file's table, and what the options say of its columns."""
+    sheet = _cutSheet(*_readLines(filename, options), options)
+    if not sheet.top and "names" not in options:
+        width = len(sheet.columns)
+        sheet.notes[f"no header found; the columns are col1 to col{width} (--header)"] = False
+    counts = _findColumn(sheet, options["counts"]) if "counts" in options else None
+    names = [name for name in sheet.columns if name != counts]
     if len(names) < 2:
-        raise DTreeError(f"{sheet.file}: found one column, so no features; see --separator")
-    target = sheet.find(options["target"]) if "target" in options else names[-1]
-    wanted, ignored, categorical, numeric = (
-        set(map(sheet.find, options.get(option, ())))
-        for option in ("features", "ignore", "categorical", "numeric")
-    )
-    if "features" not in options and ignored >= set(names) - {target}:
+        sheet.fail("found one column, so no features; see --separator")
+    target = _findColumn(sheet, options["target"]) if "target" in options else names[-1]
+    named = {}
+    for option in ("features", "ignore", "categorical", "numeric"):
+        named[option] = [_findColumn(sheet, column) for column in options.get(option, ())]
+
+    roles = {"the class": [target], "the counts": [counts], "a feature": named["features"]}
+    roles["ignored"] = [name for name in named["ignore"] if name != counts]
+    for (role, ours), (other, theirs) in combinations(roles.items(), 2):
+        for name in filter(theirs.__contains__, ours):
+            raise DTreeError(f"{name} is {role}, so it cannot be {other}; see --target, --features")
+    wanted = named["features"] if "features" in options else names
+    features = [name for name in names if name in wanted and name not in (target, *named["ignore"])]
+    if not features and "features" not in options:
         raise DTreeError("--ignore leaves no feature to learn from")
-    for name in sheet.fields:
-        if name in categorical and name in numeric:
-            raise DTreeError(f"{name} cannot be both categorical and numeric")
-        if name == target and name in ignored:
-            raise DTreeError(f"{name} is the class, so it cannot be ignored; see --target")
-        if name == target and name in (counts, *wanted):
-            role = "the counts" if name == counts else "a feature"
-            raise DTreeError(f"{name} is the class, so it cannot be {role}; see --target")
-        if name in wanted and name in (counts, *ignored):
-            raise DTreeError(f"{name} is among --features, but is also ignored or the counts")
-    chosen = wanted if "features" in options else set(names) - ignored - {target}
-    return _Roles(
-        target=target,
-        counts=counts,
-        features=[name for name in names if name in chosen],
-        kinds=dict.fromkeys(categorical, "categorical") | dict.fromkeys(numeric, "numeric"),
-        kept=wanted | categorical | numeric,
+
+    forms = {name: _Form(name) for name in sheet.columns}
+    asked = _asAsked(
+        _Schema(forms, _Form(target), list(forms), counts=counts), {**options, **named}
     )
+    sheet = _withoutRemarks(sheet, asked.target)
+    return sheet, asked._replace(forms={name: asked.forms[name] for name in features})
+
+
+def _findColumn(sheet: _Sheet, column: Hashable) -> Hashable:
+    """Return the name of a column that is given by name or by number."""
+    names = list(sheet.columns)
+    if isinstance(column, str) and column in names:
+        return column
+    if str(column) in map(str, range(1, len(names) + 1)):
+        return names[int(str(column)) - 1]
+    expected = f"a number from 1 to {len(names)} or one of {_brief(names)}"
+    raise DTreeError(f"{sheet.file} has no column {_brief(column)}; expected {expected}")
 
 
 # ---- From bytes to rows of cells ----
@@ -5172,12 +6097,8 @@ _NOT_TABLES = {
 Cells = list[str]  # a row of a file
 
 
-class _FileLines(NamedTuple):
-    file: str  # its name, for messages
-    lines: list[str]
-
-
-def _readLines(filename: str | os.PathLike[str], options: Options) -> _FileLines:
+def _readLines(filename: Filename, options: Options) -> tuple[str, list[str]]:
+    """Return a file's name for messages, and its lines."""
     data = _readFile(filename)
     file = "standard input" if filename == "-" else os.fspath(filename)
     for start, what in _NOT_TABLES.items():
@@ -5196,7 +6117,7 @@ def _readLines(filename: str | os.PathLike[str], options: Options) -> _FileLines
     if len(longest) > _MAX_LINE:
         line = lines.index(longest) + 1
         raise DTreeError(f"{file}, line {line}: over the limit of {_MAX_LINE:,} characters")
-    return _FileLines(file, lines)
+    return file, lines
 
 
 def _decode(data: bytes, file: str, encoding: str | None) -> str:
@@ -5211,20 +6132,13 @@ def _decode(data: bytes, file: str, encoding: str | None) -> str:
         raise DTreeError(f"{file}, line {line}: not {encoding or 'UTF-8'} text; {hint}") from None
 
 
-def _tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
-
-
 def _parse(lines: list[str], separator: str, file: str = "") -> Iterator[tuple[int, Cells]]:
     """Yield each row with its line number. With no file to name, a fault just ends the trial."""
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
     elif separator == "|":  # as in Markdown, with its outer bars
         lines = [re.sub(r"^\s*\|(.*)\|\s*$", r"\1", line) for line in lines]
-    edge = re.escape(separator)
-    quoted = re.compile(f'(^|{edge}) *("(?:[^"]|"")*") *(?={edge}|$)')  # csv allows no spaces here
-    tight = (quoted.sub(r"\1\2", line) if '" ' in line or ' "' in line else line for line in lines)
-    reader = csv.reader((line + "\n" for line in tight), delimiter=separator, strict=bool(file))
+    reader = csv.reader(_requoted(lines, separator), delimiter=separator, strict=bool(file))
     share = lru_cache(maxsize=4096)(str)  # so that equal cells share their memory
     line = 1
     try:
@@ -5236,6 +6150,24 @@ def _parse(lines: list[str], separator: str, file: str = "") -> Iterator[tuple[i
         cause = "a cell is too long" if "limit" in str(error) else "the quotes do not pair up"
         if file:
             raise DTreeError(f"{file}, line {line}: {cause} ({error})") from None
+
+
+def _requoted(lines: list[str], separator: str) -> Iterator[str]:
+    """Yield the lines as csv wants them: with no spaces around a quoted cell, and double quotes.
+
+    A cell in Weka's single quotes keeps them, for _tidy to remove.
+    """
+
+    def requote(found: re.Match[str]) -> str:
+        before, double, single = found.groups()
+        return before + (double or '"' + single.replace('"', '""') + '"')
+
+    text = "\n".join(lines)
+    edge = re.escape(separator)
+    if '" ' in text or ' "' in text or ("'" in text and re.search(f"(?m)(^|{edge}) *'", text)):
+        cell = rf'(?m)(^|{edge}) *(?:("(?:[^"]|"")*")|({_SINGLE_QUOTED})) *(?={edge}|$)'
+        lines = re.sub(cell, requote, text).split("\n")
+    return (line + "\n" for line in lines)
 
 
 def _hasText(cells: Iterable[str]) -> bool:
@@ -5269,95 +6201,6 @@ def _findSeparator(lines: list[str]) -> str:
 # ---- From rows to named columns ----
 
 
-class _Field(NamedTuple):
-    """One column of a sheet. Its dicts are by each distinct cell that is not missing."""
-
-    name: str
-    cells: Sequence[str]  # as written
-    texts: dict[str, str]  # tidied
-    numerals: dict[str, str]  # '7.25' for '$7.25'
-    units: dict[str, str | None]  # '$' there, '' for a bare number, and None for a word
-
-
-def _makeField(name: str, cells: Sequence[str], missing: set[str]) -> _Field:
-    distinct = dict.fromkeys(cells)
-    tidy = str.strip if "".join(distinct).isascii() else _tidy
-    texts = dict(zip(distinct, map(tidy, distinct)))
-    if not missing.isdisjoint(texts.values()):
-        texts = {cell: text for cell, text in texts.items() if text not in missing}
-    marks = {mark.lower() for mark in missing}
-    numerals = texts.copy()
-    units: dict[str, str | None] = dict.fromkeys(texts, "")
-    if not all(map(_BARE_NUMBER.fullmatch, texts.values())):
-        for cell, text in texts.items():
-            numerals[cell], units[cell] = _splitUnit(text)
-            if text.lower() in marks:  # Among numbers, nan is missing as NaN is.
-                del numerals[cell], units[cell]
-    return _Field(name, cells, texts, numerals, units)
-
-
-class _Sheet(NamedTuple):
-    """A file cut into columns of text, and what has been settled about reading them."""
-
-    file: str
-    options: Options
-    inTraining: _Conventions  # if this is a later file
-    separator: str
-    top: Cells  # the header as written, if there is one
-    lines: list[int]  # the line of each row
-    fields: dict[str, _Field]
-    fullWidth: int  # It counts empty columns at the end, which are no fields.
-    notes: list[str]
-    unitsAndOrders: dict[str, str]  # by column; like the notes, it fills as they are read
-    hasNames: bool = False
-    shownDecimal: str | None = None  # as some cell proves it
-
-    @property
-    def marks(self) -> list[str]:
-        return _missingMarks(self.options, self.inTraining)
-
-    @property
-    def missing(self) -> set[str]:
-        return {"", *self.marks}
-
-    @property
-    def keepCase(self) -> bool:
-        return bool(self.options.get("keepCase") or self.inTraining.keepCase)
-
-    @property
-    def decimal(self) -> str | None:
-        return self.options.get("decimal") or self.shownDecimal or self.inTraining.decimal
-
-    @property
-    def first(self) -> _Field:
-        return next(iter(self.fields.values()))
-
-    def find(self, column: str | int) -> str:
-        """Return the name of a column that is given by name or by number."""
-        names = list(self.fields)
-        if isinstance(column, str) and column in names:
-            return column
-        if str(column) in map(str, range(1, len(names) + 1)):
-            return names[int(column) - 1]
-        expected = f"a number from 1 to {len(names)} or one of {_brief(names)}"
-        raise DTreeError(f"{self.file} has no column {_brief(column)}; expected {expected}")
-
-    def lineOf(self, field: _Field, cell: str) -> int:
-        return self.lines[field.cells.index(cell)]
-
-    def refuse(self, field: _Field, cell: str, problem: str) -> NoReturn:
-        column = f"column {list(self.fields).index(field.name) + 1} ({field.name})"
-        place = f"{self.file}, line {self.lineOf(field, cell)}, {column}"
-        raise DTreeError(f"{place}: {_brief(_tidy(cell))} {problem}")
-
-    def note(self, field: _Field, text: str) -> None:
-        self.notes.append(f"{_text(field.name)}: {text}")
-
-
-def _missingMarks(options: Options, inTraining: _Conventions) -> list[str]:
-    return list(map(str, options.get("missing", inTraining.missing)))
-
-
 class _Grid(NamedTuple):
     """The shape of a file's rows, before its header is found."""
 
@@ -5372,41 +6215,46 @@ class _Grid(NamedTuple):
 
 
 def _cutSheet(
-    text: _FileLines, options: Options, learnt: _Learnt | None = None, keepsEmptyRows: bool = False
+    file: str,
+    text: list[str],
+    options: Options,
+    known: _Schema | None = None,
+    *,
+    keepsEmptyRows: bool = False,
 ) -> _Sheet:
-    """Find the table in a file's lines. For a later file, what was `learnt` helps."""
-    before = learnt.schema.reading if learnt else _Conventions()
-    separator = options.get("separator") or _findSeparator(text.lines)
-    byLine = dict(_parse(text.lines, separator, text.file))
+    """Find the table in a file's lines. For a later file, what is `known` from training helps."""
+    separator = options.get("separator") or _findSeparator(text)
+    if separator == " " and known and "separator" not in options and _isOneColumn(text, known):
+        separator = "\t"
+    byLine = dict(_parse(text, separator, file))
     filled = [line for line, row in byLine.items() if _hasText(row)]
     if not filled:
-        raise DTreeError(f"{text.file} is empty")
+        raise DTreeError(f"{file} is empty")
     rows = [byLine[line] for line in filled]
     width, fullWidth = _measure(rows)
-    missing = {"", *_missingMarks(options, before)}
-    isQuoted = text.lines[filled[-1] - 1].startswith('"')
-    grid = _Grid(text.file, separator, width, missing, isQuoted)
+    marks = options.get("missing", (known.target if known else _Form("")).missing)
+    grid = _Grid(file, separator, width, {"", *marks}, text[filled[-1] - 1].startswith('"'))
 
-    start, top = _findStart(grid, rows[:1000], options.get("header"), learnt)
-    notes = [f"skipped the title or comments above line {filled[start]}"] if start else []
+    start, top = _findStart(grid, rows[:1000], options.get("header"), known)
+    notes = {f"skipped the title or comments above line {filled[start]}": False} if start else {}
     if top and len(rows[start]) < width:
-        notes.append("the header is one name short, so the first column is R's row names")
+        notes["the header is one name short, so the first column is R's row names"] = False
     elif top:
         _checkFits(grid, filled[start], rows[start])
-    if top:
-        start += 1
-    lines = _bodyLines(grid, byLine, filled, start, keepsEmptyRows)
-    copies = _repeatedHeaders(top, filled[start:], byLine)
-    if copies:
-        notes.append(f"skipped the header where it recurs, first on line {min(copies)}")
-        lines = [line for line in lines if line not in copies]
+    lines = _bodyLines(grid, byLine, filled, start + 1 if top else start, keepsEmptyRows)
 
     blank = [""] * width
     body = [row if len(row) >= width else blank for row in map(byLine.__getitem__, lines)]
-    fields = [_makeField("", cells, missing) for cells in islice(zip(*body), width)]
-    forms = dict(before.forms)
-    sheet = _Sheet(text.file, options, before, separator, top, lines, {}, fullWidth, notes, forms)
-    return _withNames(sheet, fields, options.get("names", top or blank))
+    given = options.get("names", top or blank)
+    if len(given) != width:
+        raise DTreeError(f"--names: expected {width} names, got {len(given)}")
+    names: list[Hashable] = [_heading(str(name), number) for number, name in enumerate(given, 1)]
+    if len(set(names)) < width:
+        raise DTreeError(f"{file}: two columns are named {_brief(_commonest(names))}; see --names")
+    columns: dict[Hashable, Row] = dict(zip(names, zip(*body)))
+    return _withoutHeaders(
+        _Sheet(columns, lines, options, notes, top, file, separator, fullWidth - width)
+    )
 
 
 def _measure(rows: list[Cells]) -> tuple[int, int]:
@@ -5441,31 +6289,11 @@ def _checkFits(grid: _Grid, line: int, row: Cells) -> None:
         raise DTreeError(f"{grid.file}, line {line}: expected {expected}, found {len(row)}")
 
 
-def _withNames(sheet: _Sheet, fields: list[_Field], given: Sequence[object]) -> _Sheet:
-    if len(given) != len(fields):
-        raise DTreeError(f"--names: expected {len(fields)} names, got {len(given)}")
-    names = [_tidy(str(name)) or f"col{number}" for number, name in enumerate(given, 1)]
-    if len(set(names)) < len(names):
-        repeated = _brief(_commonest(names))
-        raise DTreeError(f"{sheet.file}: two columns are named {repeated}; see --names")
-    named = {name: field._replace(name=name) for name, field in zip(names, fields)}
-    return sheet._replace(fields=named, hasNames=_hasText(map(str, given)))
-
-
-def _withRows(sheet: _Sheet, numbers: Sequence[int]) -> _Sheet:
-    """Return the sheet with just these rows, which may repeat."""
-    missing = sheet.missing
-    fields = {}
-    for name, field in sheet.fields.items():
-        fields[name] = _makeField(name, [field.cells[number] for number in numbers], missing)
-    return sheet._replace(fields=fields, lines=[sheet.lines[number] for number in numbers])
-
-
-# ---- Titles and headers ----
+# ---- Titles, headers and footers ----
 
 
 def _findStart(
-    grid: _Grid, rows: list[Cells], hasHeader: bool | None, learnt: _Learnt | None
+    grid: _Grid, rows: list[Cells], hasHeader: bool | None, known: _Schema | None
 ) -> tuple[int, Cells]:
     """Return how many rows stand above the table, and its header if it has one."""
 
@@ -5479,13 +6307,13 @@ def _findStart(
 
     def startsHeader(start: int) -> bool | None:
         table = [row[: grid.width] for row in rows[start:] if grid.fits(row)]
-        isHeader = partial(_namesColumns, learnt) if learnt else _looksLikeHeader
+        isHeader = partial(_namesColumns, known) if known else _looksLikeHeader
         return grid.fits(rows[start]) and isHeader(table, grid.missing)
 
     comments = len(list(takewhile(isComment, rows[:-1])))
     titles = len(list(takewhile(mayBeTitle, rows[:-1])))
     if hasHeader is False:
-        return _firstRow(grid, rows, comments, learnt), []
+        return _firstRow(grid, rows, comments, known), []
     if titles and startsHeader(titles):
         return titles, rows[titles][: grid.width]
 
@@ -5504,14 +6332,14 @@ def _findStart(
         raise DTreeError(f"{grid.file}: {doubt}; say --header or --no-header")
     if hasHeader:
         return start, rows[start][: grid.width]
-    return _firstRow(grid, rows, comments, learnt), []
+    return _firstRow(grid, rows, comments, known), []
 
 
-def _firstRow(grid: _Grid, rows: list[Cells], start: int, learnt: _Learnt | None) -> int:
+def _firstRow(grid: _Grid, rows: list[Cells], start: int, known: _Schema | None) -> int:
     """With no header, skip a title such as "my data", but not a row that was cut short."""
     values = set(map(_tidy, chain(*filter(grid.fits, rows))))
-    if learnt:
-        values.update(chain(*learnt.needed.values()))
+    if known:
+        values.update(_wordsOf(known))
     for row in rows[start:-1]:
         words = [text for text in map(_tidy, row) if text]
         if grid.fits(row) or _shape(words[0]) != "word" or values.intersection(words):
@@ -5537,7 +6365,10 @@ def _looksLikeHeader(rows: list[Cells], missing: set[str]) -> bool | None:
 
     None means that it cannot be told.
     """
-    copies = _copiesOf(rows[0], enumerate(rows))
+    top = _loosely(rows[0])
+    copies = [
+        n for n, row in enumerate(rows) if _loosely(row[:1]) == top[:1] and _loosely(row) == top
+    ]
     areFew = len(copies) <= len(rows) / 5
     areApart = all(later - earlier > 1 for earlier, later in zip(copies, copies[1:]))
     if len(copies) < 2 or not (areFew or areApart) or not _standsAlone(rows[0], rows):
@@ -5552,20 +6383,6 @@ def _looksLikeHeader(rows: list[Cells], missing: set[str]) -> bool | None:
     classesVary = len({row[-1] for row in others}) > 1
     isTheOddOne = areFew or not _standsAlone(others[0], rows)
     return True if len(rows[0]) > 2 and classesVary and isTheOddOne else None
-
-
-def _loosely(row: Cells) -> Cells:
-    return [cell.strip().casefold() for cell in row]
-
-
-def _copiesOf(row: Cells, numbered: Iterable[tuple[int, Cells]]) -> list[int]:
-    """Return the numbers of the rows that equal this one, but for capitals and spaces."""
-    cells = _loosely(row)
-    return [
-        number
-        for number, other in numbered
-        if other[0].strip().casefold() == cells[0] and _loosely(other[: len(cells)]) == cells
-    ]
 
 
 def _standsAlone(row: Cells, rows: list[Cells]) -> bool:
@@ -5611,66 +6428,40 @@ def _isUnlikeTheRest(rows: list[Cells], missing: set[str]) -> bool | None:
     return None if votes > 0 and isOddEverywhere else False
 
 
-def _shape(cell: str) -> str:
-    if _DATE.fullmatch(cell):
-        return "date"
-    _, unit = _splitUnit(cell)
-    return "word" if unit is None else "number"
-
-
-def _repeatedHeaders(top: Cells, lines: list[int], byLine: dict[int, Cells]) -> set[int]:
-    """Return the lines on which joined files repeat the header."""
-    if "word" not in map(_shape, filter(None, top)):
-        return set()
-    copies = set(_copiesOf(top, zip(lines, map(byLine.__getitem__, lines))))
-    if not copies:
-        return copies
-    copy = byLine[min(copies)]
-    columns = zip(*[byLine[line] for line in lines if line not in copies])
-    isRow = all(cell in column for cell, column in zip(copy, columns))  # "a,b" under "A,B"
-    return set() if isRow else copies
-
-
-# ---- Rows that are not data ----
-
-_TOTAL = re.compile(r"(?i) *((grand |sub-? ?)?totals?|合计|总计|小计)\W*$")
-
-
-def _withoutRemarks(sheet: _Sheet, target: str) -> _Sheet:
+def _withoutRemarks(sheet: _Sheet, target: _Form) -> _Sheet:
     """Drop the titles, footers and totals that have no class. Other rows with none are data."""
-    classes = sheet.fields[target]
-    labelled = [number for number, cell in enumerate(classes.cells) if cell in classes.texts]
-    if not labelled or len(labelled) == len(sheet.lines):
+    classes = _Field(sheet, target)
+    if not classes.gaps or len(classes.gaps) == len(set(classes.cells)):
         return sheet
-    table = _withRows(sheet, labelled)
-    forms = {name: _guessForm(field) for name, field in table.fields.items()}
-    remarks = set()
-    for number in set(range(len(sheet.lines))).difference(labelled):
-        cells = {name: field.cells[number] for name, field in sheet.fields.items()}
+    labelled = [number for number, cell in enumerate(classes.cells) if cell not in classes.gaps]
+    table = sheet.only(labelled)
+    fields = [_Field(table, _Form(name, missing=target.missing)) for name in sheet.columns]
+    for field in fields:
+        _guessForm(field)
+    kept = []
+    for number, row in enumerate(zip(*sheet.columns.values())):
         isAtAnEnd = not labelled[0] < number < labelled[-1]
-        if _isRemark(cells, table, forms, isAtAnEnd):
-            remarks.add(number)
-    if not remarks:
-        return sheet
-    sheet.notes.append(f"skipped {_plural(len(remarks), 'line')} of remarks or totals")
-    return _withRows(sheet, [number for number in range(len(sheet.lines)) if number not in remarks])
+        if classes.cells[number] not in classes.gaps or not _isRemark(row, fields, isAtAnEnd):
+            kept.append(number)
+    if len(kept) < len(sheet.lines):
+        skipped = _plural(len(sheet.lines) - len(kept), "line")
+        sheet.notes[f"skipped {skipped} of remarks or totals"] = True
+    return sheet.only(kept)
 
 
-def _isRemark(
-    cells: dict[str, str], table: _Sheet, forms: dict[str, _Form], isAtAnEnd: bool
-) -> bool:
-    """Judge a row with no class by the cells that no row of the labelled `table` has."""
-    missing = {mark.lower() for mark in table.missing}
-    filled = {name: cell for name, cell in cells.items() if _tidy(cell).lower() not in missing}
-    for name, cell in filled.items():
-        if cell in table.fields[name].texts:
+def _isRemark(row: Row, fields: list[_Field], isAtAnEnd: bool) -> bool:
+    """Judge a row with no class by the cells that the labelled rows' `fields` do not have."""
+    missing = {mark.lower() for mark in fields[0].marks}
+    filled = [pair for pair in zip(row, fields) if _tidy(pair[0]).lower() not in missing]
+    for cell, field in filled:
+        if cell in field.texts:
             continue
         if _TOTAL.match(cell):
             return True
         _, unit = _splitUnit(_tidy(cell))
-        if forms[name].kind == "numbers":  # "Mean" or "4 rows" under numbers
-            isOdd = unit not in ("", forms[name].unit)
-        elif forms[name].kind == "dates":
+        if field.form.kind == "numeric":  # "Mean" or "4 rows" under numbers
+            isOdd = unit not in ("", field.form.unit)
+        elif field.form.kind == "date":
             isOdd = _shape(_tidy(cell)) != "date"
         else:  # "Source: us" or "End of report" alone, but not "11:30" or "New York"
             isOdd = len(filled) == 1 and bool(re.search(r"\D[:：]|\S +\S+ +\S", cell))
@@ -5679,594 +6470,58 @@ def _isRemark(
     return False
 
 
-def _withoutUnlabelled(sheet: _Sheet, target: str, asked: str | None = None) -> _Sheet:
-    field = sheet.fields[target]
-    form = _guessForm(field, asked)  # Among numbers, more marks mean missing.
-    known = _numbers(sheet, field, form.unit) if form.kind == "numbers" else field.texts
-    if not known:
-        raise DTreeError(f"{sheet.file}: no row has a value for {target}, the class")
-    kept = [number for number, cell in enumerate(field.cells) if cell in known]
-    dropped = len(field.cells) - len(kept)
-    if not dropped:
-        return sheet
-    gaps = {_tidy(cell) for cell in field.cells if cell not in known}
-    marks = sorted(map(_item, gaps - {""}))
-    how = f", taking {_some(marks)} as missing (--missing)" if marks else ""
-    sheet.notes.append(f"left out {_plural(dropped, 'row')} with no class{how}")
-    return _withRows(sheet, kept)
-
-
-def _classField(sheet: _Sheet, labelled: _Sheet, target: str) -> _Field:
-    """Return the class of every row, in which only the labelled rows' cells have a value."""
-    return labelled.fields[target]._replace(cells=sheet.fields[target].cells)
-
-
-def _refuseOddRows(sheet: _Sheet, roles: _Roles) -> None:
-    """Refuse rows that would pass for data: Python's lists, totals, or a second header."""
-    field = sheet.first
-    columns = [each.cells for each in sheet.fields.values()]
-    first, last = field.cells[0], field.cells[-1]
-    if re.fullmatch(r" *\[[^]]*", first) and "]" in columns[-1][0]:
-        sheet.refuse(field, first, "starts a Python list; remove the brackets and single quotes")
-    if roles.kinds.get(field.name) == "categorical" or len(sheet.lines) < 3:
-        return
-    if _TOTAL.match(last) and field.cells.count(last) == 1:
-        sheet.refuse(field, last, "starts a row of totals; delete it, or see --categorical")
-    isOddInEach = (3 * len(set(c)) <= len(c) and c.count(c[0]) == 1 for c in columns)
-    if sheet.top and "header" not in sheet.options and all(isOddInEach):
-        problem = "starts a second header; delete one, or keep this row by --header"
-        sheet.refuse(field, first, problem)
-
-
-def _writtenOut(sheet: _Sheet, name: str) -> _Sheet:
-    """Return the sheet with each row as many times as a column says."""
-    field = sheet.fields[name]
-    counts = _readColumn(sheet, field, _Form("numbers"))
-    for cell, count in zip(field.cells, counts):
-        if count is None or count < 0 or count % 1:
-            sheet.refuse(field, cell, "is not a count of rows; for shares, see --weights")
-    if not 0 < sum(counts) <= _MAX_LINES:
-        total = f"{name} counts {_text(sum(counts))} rows"
-        raise DTreeError(f"{sheet.file}: {total}; expected 1 to the limit of {_MAX_LINES:,}")
-    sheet.notes.append(f"each line stands for as many rows as {_item(name)} says")
-    runs = map(repeat, range(len(counts)), map(int, counts))
-    return _withRows(sheet, list(chain.from_iterable(runs)))
-
-
-def _noteMissing(sheet: _Sheet, columns: dict[str, Row]) -> None:
-    places = defaultdict(list)
-    for name, values in columns.items():
-        gaps = compress(sheet.fields[name].cells, map(is_, values, repeat(None)))
-        for mark in dict.fromkeys(map(_tidy, gaps)):
-            places[mark].append(_item(name))
-    for mark, names in places.items():
-        what = f"{_item(mark)} as missing (--missing)" if mark else "empty cells as missing"
-        sheet.notes.append(f"took {what} in {_some(names)}")
-
-
-# ---- Identifiers, which would win every split ----
-
-_ID_NAME = re.compile(  # customer_id, OrderId, S.No, 编号; but not humid or PAID
-    r"(?i:(.*[\W_])?([prstu]?id|uuid)|id[\W_].*|(s\.? ?)?no\.?|index|name|#|unnamed: 0)"
-    r"|.*[^A-Z]I[dD]|.*(编号|序号|学号|姓名)|样本"
-)
-
-
-def _isRowNumber(sheet: _Sheet) -> bool:
-    """Tell whether the first column counts the rows: from 1 or, if it has no name, from 0.
-
-    Some rows may have been deleted, as in 1, 2, 4, 5, 6. But 1, 2, 4, 8, 16 is a measurement.
-    """
-    numbers: list[int] = []
-    for cell in sheet.first.cells:
-        found = re.fullmatch(r"(\d{1,15})([.,]0*)?", _tidy(cell))  # 7, 007 or 7.0
-        if not found or (numbers and int(found[1]) <= numbers[-1]):
-            return False
-        numbers.append(int(found[1]))
-    steps = list(map(sub, numbers[1:], numbers))
-    starts = [1] if sheet.hasNames else [0, 1]
-    return len(numbers) >= 5 and numbers[0] in starts and 2 * steps.count(1) > len(steps)
-
-
-def _isNamedIdentifier(field: _Field, form: _Form, mark: str = ".", isIndex: bool = False) -> bool:
-    """Tell a word or whole number for each row, under a name like ID. NO over 12.5 is a gas."""
-    if not (isIndex or _ID_NAME.fullmatch(field.name[-100:])):
-        return False
-    if not 1 < len(field.texts) == _filledCells(field):
-        return False
-    return form.kind == "words" or (form.kind == "numbers" and not _hasFractions(field, mark))
-
-
-def _isMostlyDifferent(field: _Field) -> bool:
-    """Tell free text or names: all different from 10 rows up, or over half from 30."""
-    values = len(field.texts)
-    rows = _filledCells(field)
-    return values == rows >= 10 or (rows >= 30 and values > rows / 2)
-
-
-def _filledCells(field: _Field) -> int:
-    return sum(map(field.texts.__contains__, field.cells))
-
-
-def _hasFractions(field: _Field, mark: str = ".") -> bool:
-    """Tell whether some number is not whole. If the decimal mark cannot read it, try the other."""
-    numerals = field.numerals.values()
-    return not _areWhole(_number(each, mark) or _number(each, _OTHER[mark]) for each in numerals)
-
-
-def _chooseFeatures(sheet: _Sheet, roles: _Roles, isNumbered: bool) -> dict[str, _Form]:
-    """Return the form of each column that is neither an identifier nor nameless and empty."""
-    headings = dict(zip(sheet.fields, sheet.top))
-    counter = sheet.first.name if isNumbered else None
-    forms = {}
-    identifiers = []
-    for name in roles.features:
-        field = sheet.fields[name]
-        if not (headings.get(name, "").strip() or _hasText(field.cells)):
-            continue
-        forms[name] = _guessForm(field, roles.kinds.get(name))
-        if name in roles.kept:
-            continue
-        isIndex = field is sheet.first and headings.get(name) == ""  # as pandas and R write one
-        isFreeText = forms[name].kind == "words" and _isMostlyDifferent(field)
-        isNamed = _isNamedIdentifier(field, forms[name], sheet.decimal or ".", isIndex)
-        if name == counter or isFreeText or isNamed:
-            identifiers.append(name)
-    if len(identifiers) == len(forms):  # Something must be left, and a count is better than names.
-        identifiers = identifiers[1:] if counter in identifiers else []
-    if identifiers:
-        names = _some(list(map(_item, identifiers)))
-        sheet.notes.append(f"left out as identifiers: {names} (--numeric, --categorical)")
-    return {name: form for name, form in forms.items() if name not in identifiers}
-
-
-def _fieldOfText(name: str, cells: list[str | None]) -> _Field:
-    return _makeField(name, [cell or "" for cell in cells], {"", *_Conventions().missing})
-
-
-def _whyNotCategories(name: str, cells: list[str | None]) -> str:
-    """Say what the reader would take a frame's column of text for, if not for categories."""
-    field = _fieldOfText(name, cells)
-    form = _guessForm(field)
-    if form.kind == "numbers" and (len(field.texts) > 20 or _hasFractions(field)):
-        return "holds numbers as text (see pandas.to_numeric)"
-    if len(cells) < 30 or not (_isNamedIdentifier(field, form) or _isMostlyDifferent(field)):
-        return ""
-    if form.kind == "dates":
-        return "holds dates as text (see pandas.to_datetime)"
-    return "looks like an identifier" if form.kind == "words" else ""
-
-
-# ---- The form of a column ----
-
-
-class _Form(NamedTuple):
-    kind: str  # 'words', 'dates' or 'numbers'
-    unit: str = ""
-    words: Iterable[Cell] = ()  # those that training saw, whose spelling a later file must follow
-
-
-def _guessForm(field: _Field, asked: str | None = None) -> _Form:
-    """Return what most of a column's cells are. _readColumn refuses the few that are not."""
-    if asked == "categorical":
-        return _Form("words")
-    texts = field.texts.values()
-    if any(map(_DATE.fullmatch, islice(texts, 20))):
-        others = [text for text in texts if not _DATE.fullmatch(text)]
-        if _areFew(len(others), len(texts)):
-            return _Form("dates")
-    tally = Counter(field.units.values())
-    units = [unit for unit in tally if unit is not None]
-    form = _Form("numbers", max(units, key=tally.__getitem__, default=""))
-    if asked == "numeric":
-        return form
-    if len(tally) > 1 and _areOddCellsSlips(field, form.unit):
-        return form
-    if len(tally) == len(units) == 1 and not _paddedCode(field):
-        return form
-    return _Form("words")
-
-
-def _paddedCode(field: _Field) -> str | None:
-    """Return a cell such as 007, if all are whole numbers. Two digits, as in 07, may be an hour."""
-    numerals = field.numerals.values()
-    if len(set(field.units.values())) != 1 or not all(map(str.isdigit, numerals)):
-        return None
-    return next((numeral for numeral in numerals if len(numeral) > 2 and numeral[0] == "0"), None)
-
-
-def _areOddCellsSlips(field: _Field, unit: str) -> bool:
-    """Tell numbers with a few odd cells, to be refused, from a scale like 2, 3, 4, 5more."""
-    odd = [field.texts[cell] for cell, each in field.units.items() if each != unit]
-    numerals = [field.numerals[cell] for cell, each in field.units.items() if each == unit]
-    if _isNumeral("0" + unit) and all(map(_isNumeral, odd)):
-        return True  # $5 beside €5, or beside 5
-    if not _areFew(len(odd), len(field.units)):
-        return False
-    if re.fullmatch(r"(?i)#.*|null|[-.]+", odd[0]):
-        return True  # a gap, as a spreadsheet or a database writes one
-    if unit.isalpha() and any(re.search(r"\d", cell) and not _isNumeral(cell) for cell in odd):
-        return False  # 1 year, 2 years, 10+ years
-    rows = len(field.cells)
-    isLone = not unit and rows >= 20 and sum(map(field.cells.count, odd[:2])) == 1  # an O among 0s
-    areMany = len(numerals) > min(5, rows / 2) and max(map(len, numerals)) > 1  # 40 to 80, "heavy"
-    hasFractions = not all(numeral.lstrip("+-").isdigit() for numeral in numerals)
-    return isLone or areMany or hasFractions
-
-
-def _areFew(odd: int, cells: int) -> bool:
-    return odd <= max(2, cells / 10) and 2 * odd < cells
-
-
-def _classForm(sheet: _Sheet, roles: _Roles) -> _Form:
-    """A class keeps its spelling, as in '5G' or '01', unless its numbers make a regression."""
-    field = sheet.fields[roles.target]
-    form = _guessForm(field, roles.kinds.get(field.name))
-    if form.kind != "numbers":
-        return _Form("words")
-    isPadded = any(re.fullmatch(r"0\d", text) for text in field.texts.values())
-    if field.name in roles.kinds or not (form.unit or isPadded):
-        return form
-    regression = sheet.options.get("regression")
-    if regression is None:
-        numbers = map(_numbers(sheet, field, form.unit).get, field.cells)
-        with _errorsFrom(sheet.file):
-            regression = _areMeasurements([number for number in numbers if number is not None])
-    return form if regression else _Form("words")
-
-
-def _readGuessed(sheet: _Sheet, field: _Field, form: _Form) -> Row:
-    """Read a training file's column, and say what its form leaves out."""
-    if form.unit:
-        sheet.unitsAndOrders[field.name] = form.unit
-        sheet.note(field, f"dropped the unit {_text(form.unit)} (--categorical keeps it)")
-    code = _paddedCode(field) if form.kind == "words" else None
-    if code and field.name not in map(sheet.find, sheet.options.get("categorical", ())):
-        sheet.note(field, f"kept codes such as {code} as categories (--numeric)")
-    return _readColumn(sheet, field, form)
-
-
-def _readColumn(sheet: _Sheet, field: _Field, form: _Form) -> Row:
-    values: Mapping[str, Cell]
-    if form.kind == "dates":
-        values = _readDates(sheet, field)
-    elif form.kind == "numbers":
-        values = _readNumbers(sheet, field, form.unit)
-    else:
-        values = _readWords(sheet, field, form.words)
-    return list(map(values.get, field.cells))
-
-
-def _readWords(sheet: _Sheet, field: _Field, trained: Iterable[Cell]) -> dict[str, Cell]:
-    """Return each cell's category, spelt as it was first seen, here or in training."""
-    values = {_tidy(str(value)): value for value in trained}
-    firsts = {_spelling(text): text for text in values}
-    keepCase = sheet.keepCase
-    merged = []
-    for cell, text in field.texts.items():
-        first = firsts.setdefault(_spelling(text), text)
-        isTruth = type(values.get(first)) is bool  # Excel writes TRUE, and pandas True.
-        if text in values or first == text or (keepCase and not isTruth):
-            values.setdefault(text, text)
-        elif first in _otherCases(text):
-            values[text] = values[first]
-            merged.append(f"{_item(text)} as {_item(first)}")
-        else:
-            twins = [other for other, its in field.texts.items() if its == first]
-            where = f"on line {sheet.lineOf(field, twins[0])}" if twins else "in training"
-            problem = f"may be a slip for {_brief(first)} {where}; --keep-case if it is not"
-            sheet.refuse(field, cell, problem)
-    if merged:
-        sheet.note(field, f"read {_some(merged, 5)} (--keep-case)")
-    return {cell: values[text] for cell, text in field.texts.items()}
-
-
-# ---- Numbers and their units ----
-
-_CURRENCIES = "$£¥€₩₹₽"
-_NARROW = str.maketrans("．＋－−％＄￡￥", ".+--%$£¥")
-_QUANTITY = re.compile(
-    rf"([+-]?)(?:([{_CURRENCIES}]) ?(-?))?"
-    r"([.,]?\d+(?:[.,]\d+)*\.?(?:[eE][+-]?\d+)?|(?i:inf|infinity)$)"
-    rf"(?: ?([%{_CURRENCIES}]|(?:[^\W\d_]|[°℃℉])(?:[^\W\d_]|/)*))?"
-)
-_BARE_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,234,567.8
-_OTHER = {".": ",", ",": "."}
-_EXACT = 2**53  # Beyond this, a float cannot hold every whole number.
-
-
-def _splitUnit(cell: str) -> tuple[str, str | None]:
-    """Return a cell's numeral and its unit, which is '' for a bare number and None for a word."""
-    found = _QUANTITY.fullmatch(cell if cell.isascii() else cell.translate(_NARROW))
-    if not found:
-        return "", None
-    sign, currency, minus, digits, unit = found.groups("")
-    return sign + minus + digits, currency + unit
-
-
-def _isNumeral(cell: str) -> bool:
-    """Tell whether a cell is a number with no letters for a unit."""
-    _, unit = _splitUnit(cell)
-    return unit is not None and not any(map(str.isalpha, unit))
-
-
-def _number(numeral: str, mark: str) -> float | None:
-    """Return a numeral's finite value under a decimal mark, or None. A huge integer stays exact."""
-    if mark == ",":
-        numeral = numeral.translate({ord("."): ",", ord(","): "."})
-    if "," in numeral and _GROUPED.fullmatch(numeral):
-        numeral = numeral.replace(",", "")
-    try:
-        number = float(numeral)
-    except ValueError:
-        return None
-    if abs(number) < _EXACT:
-        return number
-    if not isfinite(number):
-        return None
-    return int(Decimal(numeral)) if numeral[1:].isdigit() else number
-
-
-def _allNumbers(numerals: Collection[str], mark: str) -> Sequence[float | None]:
-    """Return each numeral's _number. For most columns float() alone will do, and is far faster."""
-    if mark == ".":
-        with suppress(ValueError):
-            numbers = list(map(float, numerals))
-            if max(map(abs, numbers), default=0) < _EXACT:
-                return numbers
-    return [_number(numeral, mark) for numeral in numerals]
-
-
-def _withDecimal(sheet: _Sheet, names: Iterable[str]) -> _Sheet:
-    """Note the decimal mark if some cell, such as 1,25 or 0.125, can be read in only one way."""
-    if "decimal" in sheet.options:
-        return sheet
-    mayBeLists = sheet.separator == "," and sheet.inTraining.decimal != ","  # as "1,5" may be there
-    columns = [sheet.fields[name].numerals.values() for name in names]
-    for mark in "." if mayBeLists else ",.":
-        for numeral in chain(*columns):
-            isRead = mark in numeral and _number(numeral, mark) is not None
-            if isRead and _number(numeral, _OTHER[mark]) is None:
-                return sheet._replace(shownDecimal=mark)
-    return sheet
-
-
-def _assumedDecimal(sheet: _Sheet, forms: dict[str, _Form]) -> str | None:
-    """Return the point if some number was read with it, though no cell proved it."""
-    names = [name for name, form in forms.items() if form.kind == "numbers"]
-    numerals = ("".join(sheet.fields[name].numerals.values()) for name in names)
-    return "." if any("." in text or "," in text for text in numerals) else None
-
-
-def _numbers(sheet: _Sheet, field: _Field, unit: str) -> dict[str, Any]:
-    """Return each cell's number, or None if it holds none. A missing mark -9 also covers -9.0."""
-    units = {unit, ""} if field.name in sheet.inTraining.forms else {unit}  # A learnt one may go.
-    mark = sheet.decimal or "."
-    numbers: dict[str, Any] = dict(zip(field.numerals, _allNumbers(field.numerals.values(), mark)))
-    if not units.issuperset(field.units.values()):
-        numbers |= {cell: None for cell, each in field.units.items() if each not in units}
-    gaps = {_number(gap, ".") for gap in sheet.marks} - {None}
-    if gaps:
-        return {cell: number for cell, number in numbers.items() if number not in gaps}
-    return numbers
-
-
-def _readNumbers(sheet: _Sheet, field: _Field, unit: str) -> dict[str, Cell]:
-    """Return each cell's number: all as ints if all are whole, since a mixture sorts slowly."""
-    numbers = _numbers(sheet, field, unit)
-    if None in numbers.values():
-        cell = next(cell for cell, number in numbers.items() if number is None)
-        what = f"in {unit} like the rest" if unit else "a finite number"
-        wayOut = "correct it, or see --missing, --decimal, --categorical"
-        sheet.refuse(field, cell, f"is not {what}; {wayOut}")
-    _checkThousands(sheet, field, numbers, unit)
-    if unit == "%" and not any(field.units.values()):
-        _checkPercentages(sheet, field, numbers)
-    if all(type(x) is int or (x.is_integer() and abs(x) < _EXACT) for x in numbers.values()):
-        return dict(zip(numbers, map(int, numbers.values())))
-    return numbers
-
-
-def _checkPercentages(sheet: _Sheet, field: _Field, numbers: dict[str, float]) -> None:
-    """Refuse a bare 0.805 where training had 80.5%: a spreadsheet drops the sign in that way."""
-    if any(numbers.values()) and all(abs(number) <= 1 for number in numbers.values()):
-        cell = next(cell for cell, number in numbers.items() if number)
-        either = f"{_short(100 * numbers[cell])}% or {_short(numbers[cell])}%"
-        sheet.refuse(field, cell, f"could be {either}; write the % sign, as in training")
-
-
-def _checkThousands(sheet: _Sheet, field: _Field, numbers: dict[str, float], unit: str) -> None:
-    """Refuse 1,200 or 1.200 unless something tells whether it is twelve hundred."""
-    text = " ".join(numbers)
-    mark = sheet.decimal or "."
-    isEuropean = sheet.separator == ";"
-    isMoney = unit != "" and unit in _CURRENCIES  # which seldom has three decimals
-    if _OTHER[mark] in text:  # 1,200 is read as thousands
-        doubtful = _OTHER[mark]
-        isLearnt = sheet.inTraining.decimal == mark and (mark == "," or not isEuropean)
-        hasTwoMarks = bool(re.search(r"[.,]\d+[.,]", text))  # 1,200.5
-        isShownElsewhere = sheet.shownDecimal is not None and mark not in text
-        isProved = "decimal" in sheet.options or isLearnt or hasTwoMarks or isShownElsewhere
-        isClear = isProved or (isMoney and not isEuropean)
-    elif mark in text and not sheet.decimal:  # 1.200 is read as a fraction
-        doubtful = mark
-        someLackIt = text.count(mark) < len(numbers)  # 1.200 beside 950
-        isClear = sheet.separator == "," or not (isEuropean or isMoney or someLackIt)
-    else:
-        return
-    cell = next(cell for cell in numbers if doubtful in cell)
-    if not isClear:
-        sheet.refuse(field, cell, "could be thousands or a fraction; see --decimal")
-    if doubtful != mark:
-        sheet.note(field, f"read {_text(_tidy(cell))} as {_text(numbers[cell])} (--decimal)")
-
-
-# ---- Dates ----
-
-_SHORT_YEARS = {str(year)[2:]: year for year in range(1969, 2040)}  # 55 could be either century.
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
-_DATE = re.compile(
-    rf"""(?ix)
-    (?P<day> \d{{4}} [-/.年] \d\d? [-/.月] \d\d? 日?
-    | (?:19|20)\d\d (?: [-/] (?:0[1-9]|1[0-2]) | 年 \d\d? 月 )
-    | (?: (?:0[1-9]|1[0-2]) / | {_MONTH} [ -] ) (?:19|20)\d\d
-    | \d\d? [ -] {_MONTH} [ -] \d\d (?:\d\d)? | {_MONTH} [ ] \d\d? ,? [ ] \d{{4}}
-    | (?P<anyOrder> \d\d? [-/.] \d\d? [-/.] \d{{4}} | \d\d? [-/] \d\d? [-/] \d\d
-                  | \d\d \. \d\d \. \d\d ) )
-    (?: (?:T|,?[ ]+) (\d\d?) : (\d\d) (?: : (\d\d) (?: [.,] (\d+) )? )?
-        [ ]? ([AP]M)? [ ]? (Z | UTC | [+-] \d\d (?: :? \d\d )? )? )?"""
-)
-
-
-def _readDates(sheet: _Sheet, field: _Field) -> dict[str, Cell]:
-    """Return each cell's date, in the one order of day, month and year that fits them all."""
-    matches = list(map(_DATE.fullmatch, field.texts.values()))
-    isOpen = any(match and match["anyOrder"] for match in matches)
-    given = sheet.options.get("dates") or sheet.unitsAndOrders.get(field.name)
-    orders = _DATE_ORDERS if isOpen and not given else [given or "ymd"]
-    readings = {order: [match and _date(match, order) for match in matches] for order in orders}
-    best = min(readings, key=lambda order: readings[order].count(None))
-    fitting = [order for order in readings if None not in readings[order]]
-    for number, cell in enumerate(field.texts):
-        day = readings[best][number]
-        if not day:
-            problem = "is not a date like the rest, or needs its century"
-            sheet.refuse(field, cell, f"{problem}; see --missing, --dates, --categorical")
-        if any(readings[order][number] != day for order in fitting):
-            sheet.refuse(field, cell, f"has more than one reading; say --dates {_either(fitting)}")
-    if isOpen and len(fitting) == 1:
-        sheet.unitsAndOrders[field.name] = best
-        if not given:
-            sheet.note(field, f"read the dates in the order {best} (--dates)")
-    return dict(zip(field.texts, readings[best]))
-
-
-def _date(match: re.Match[str], order: str) -> date | None:
-    """Return a date or a datetime, or None if there is no such day."""
-    parts = re.findall(r"\d+|[a-z]+", match["day"].lower())
-    if not match["anyOrder"]:
-        order = _evidentOrder(parts)
-    byLetter = dict(zip(order, [*parts, "1"]))  # A month alone starts on its first day.
-    year, month = byLetter["y"], byLetter["m"]
-    try:
-        day = date(
-            int(year) if len(year) == 4 else _SHORT_YEARS[year],
-            _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month),
-            int(byLetter["d"]),
-        )
-        return _withTime(day, match)
-    except (KeyError, ValueError):
-        return None
-
-
-def _evidentOrder(parts: list[str]) -> str:
-    """Return the order that a month's name, or the place of the year, shows."""
-    if len(parts[1]) == 4 and parts[1].isdigit():  # 04/2024
-        return "myd"
-    if parts[0].isalpha():
-        return "mdy"
-    return "dmy" if parts[1].isalpha() else "ymd"
-
-
-def _withTime(day: date, match: re.Match[str]) -> date:
-    _, _, hour, minute, second, fraction, half, zone = match.groups("")
-    if not hour:
-        return day
-    hours = int(hour) % 12 if half else int(hour)
-    if half.upper() == "PM":
-        hours += 12
-    if zone.isalpha():
-        zone = "+00:00"
-    elif zone:
-        zone = f"{zone[:3]}:{zone[3:][-2:]:0<2}"
-    return datetime.fromisoformat(f"{day}T{hours:02}:{minute}:{second:0>2}.{fraction:0<6.6}{zone}")
-
-
-# ---- Reading for a tree that exists ----
-
-
-class _Learnt(NamedTuple):
-    """What training says about a later file."""
-
-    tree: Tree
-    schema: _Schema
-    needed: Mapping[Hashable, Sequence[Cell]]  # the columns that must be there, with known values
-
-
-def _learnt(tree: Tree, schema: _Schema) -> _Learnt:
-    tests = _testsByFeature(tree)
-    needed = {feature: list(chain(*map(_members, tests[feature]))) for feature in tests}
-    return _Learnt(tree, schema, needed)
-
-
-class _Purpose(NamedTuple):
-    """What a later file is read for."""
-
-    needsClass: bool = False  # Rows without one go. Otherwise all stay, so that answers line up.
-    readsClass: bool = False
-    needsProbabilities: bool = False
-
-
-_PREDICTING = _Purpose()
-_LOADING = _Purpose(readsClass=True)
-_SCORING = _Purpose(needsClass=True, readsClass=True)
-
-
-def _readLater(
-    text: _FileLines, learnt: _Learnt, options: Options, purpose: _Purpose
-) -> tuple[_Sheet, Rows]:
-    """Return a file's rows in the tree's column order, with the class or None last."""
-    if "separator" not in options:
-        separator = _findSeparator(text.lines)
-        if separator == " " and _isOneColumn(text.lines, learnt):
-            separator = "\t"
-        options = {**options, "separator": separator}
-    sheet = _cutSheet(text, options, learnt, keepsEmptyRows=not purpose.needsClass)
-
-    readings, errors = [], []
-    for layout in _layouts(sheet, learnt.schema, purpose):
-        try:
-            readings.append(_readAsLearnt(layout, learnt, purpose))
-        except DTreeError as error:
-            errors.append(error)
-    if not readings:
-        raise errors[0]
-
-    def answers(rows: Rows) -> list[Cell]:
-        ends = _outcomes(learnt.tree, learnt.schema.columns, rows)
-        return ends if purpose.needsProbabilities else [end.answer for end in ends]
-
-    sheet, rows = readings[0]
-    for other, otherRows in readings[1:]:  # Two layouts may fit, so long as they agree.
-        if answers(rows) != answers(otherRows):
-            either = f"{_brief([*sheet.fields])} or {_brief([*other.fields])}"
-            isTyped = sheet.file == "--classify"
-            wayOut = f"give just {_brief(learnt.schema.columns)}" if isTyped else "add a header"
-            raise DTreeError(f"{sheet.file}: the columns could be {either}; {wayOut}")
-    return sheet, rows
-
-
-def _isOneColumn(lines: list[str], learnt: _Learnt) -> bool:
-    """Tell whether each whole line, such as "very wet", is a cell of the only feature needed."""
-    if len(learnt.needed) > 1:
-        return False
-    known = set(map(_spelling, chain(learnt.schema.columns, *learnt.needed.values())))
-    units = learnt.schema.reading.forms.values()
+# ---- Files for a tree that exists ----
+
+
+def _openLater(filename: Filename, schema: _Schema, options: Options, needsClass: bool) -> _Sheet:
+    """Return a file's table under the tree's names. To predict, even its empty rows stay."""
+    file, lines = _readLines(filename, options)
+    sheet = _cutSheet(file, lines, options, schema, keepsEmptyRows=not needsClass)
+    if sheet.top or "names" in options:
+        return sheet.renamed(schema.layout)
+    return _withLayout(sheet, schema, needsClass)
+
+
+def _readWithClasses(sheet: _Sheet, schema: _Schema, needsClass: bool) -> Rows:
+    """Return a later file's rows in the tree's column order, with the class or None last."""
+    name = schema.target.name
+    if "target" in sheet.options:
+        name = _findColumn(sheet, sheet.options["target"])
+    elif needsClass or (name == _UNNAMED and sheet.lacking([name])):
+        others = [other for other in sheet.columns if other not in schema.layout]
+        if needsClass or (len(others) == 1 and _mayHoldClasses(sheet, others[0], schema)):
+            name = _findClass(sheet, list(schema.forms), None, schema)
+    target = schema.target._replace(name=name)
+
+    counts = _findColumn(sheet, sheet.options["counts"]) if "counts" in sheet.options else None
+    if name in sheet.columns and _Field(sheet, target._replace(words={})).texts:
+        sheet = _withoutRemarks(sheet, target)
+        counts = counts or schema.counts
+    if counts in sheet.columns:
+        sheet = _writtenOut(sheet, counts)
+    return _readLater(sheet, [*schema.forms.values(), target], needsClass)
+
+
+def _wordsOf(schema: _Schema) -> list[Cell]:
+    return [word for form in schema.forms.values() for word in form.words]
+
+
+def _isOneColumn(lines: list[str], known: _Schema) -> bool:
+    """Tell whether each whole line, such as "very wet", is a name or a cell that training knows."""
+    words = set(map(_spelling, chain(known.forms, _wordsOf(known))))
+    units = {form.unit for form in known.forms.values() if form.unit}
     return any(
-        _spelling(cell) in known or _splitUnit(cell)[1] in units or _DATE.fullmatch(cell)
+        _spelling(cell) in words or _splitUnit(cell)[1] in units or _DATE.fullmatch(cell)
         for cell in map(_tidy, filter(_hasText, lines[:100]))
     )
 
 
-def _namesColumns(learnt: _Learnt, rows: list[Cells], missing: set[str]) -> bool:
+def _namesColumns(known: _Schema, rows: list[Cells], missing: set[str]) -> bool:
     """Tell whether the first row is a header, by what the tree knows of names and values."""
-    schema = learnt.schema
-    values = set(map(_spelling, chain(schema.classes, *learnt.needed.values())))
-    features = set(map(_spelling, schema.columns))
-    words = {_spelling(cell) for cell in rows[0] if _tidy(cell) not in missing}
-    names = words.intersection(map(_spelling, schema.layout))
+    values = set(map(_spelling, chain(known.classes, _wordsOf(known))))
+    features = set(map(_spelling, known.forms))
+    words = {_spelling(text) for text in map(_tidy, rows[0]) if text not in missing}
+    names = words.intersection(map(_spelling, known.layout))
     if features and features <= names:
         return True
     if not all(map(_isNumeral, names - values)):  # One name will do, unless it could be a cell.
@@ -6274,38 +6529,39 @@ def _namesColumns(learnt: _Learnt, rows: list[Cells], missing: set[str]) -> bool
     return len(rows) > 3 and not words & values and bool(_looksLikeHeader(rows, missing))
 
 
-def _layouts(sheet: _Sheet, schema: _Schema, purpose: _Purpose) -> list[_Sheet]:
-    """Return the sheet under each list of names that fits it.
+def _withLayout(sheet: _Sheet, schema: _Schema, needsClass: bool) -> _Sheet:
+    """Name the columns of a sheet with no header, by their number.
 
-    With no header, they stand as in training: with or without the class and what was left out.
+    They stand as in training: with or without the class, and with or without what was left out.
     """
-    if sheet.hasNames:
-        return [sheet]
-    fields = list(sheet.fields.values())
-    used = [name for name in schema.layout if name in schema.columns or name == schema.target]
-    layouts = [schema.layout, used]
-    if not purpose.needsClass:
-        unlabelled = [[name for name in names if name != schema.target] for names in layouts]
-        labelled = []
-        for names in layouts:
-            axis = names.index(schema.target)
-            if axis >= len(fields) or _mayHoldClasses(fields[axis], schema):
-                labelled.append(names)
-        layouts = labelled + unlabelled
-    fitting = [tuple(names) for names in layouts if len(fields) <= len(names) <= sheet.fullWidth]
+    target = schema.target.name
+    given = list(sheet.columns)
+    layouts = []
+    for names in (
+        schema.layout,
+        [name for name in schema.layout if name in (target, *schema.forms)],
+    ):
+        axis = names.index(target)
+        if needsClass or axis >= len(given) or _mayHoldClasses(sheet, given[axis], schema):
+            layouts.append(tuple(names))
+        if not needsClass:
+            layouts.append(tuple(names[:axis] + names[axis + 1 :]))
+    fitting = [names for names in layouts if 0 <= len(names) - len(given) <= sheet.emptyColumns]
+    features = _brief(list(schema.forms))
     if not fitting:
-        features = schema.columns
-        expected = f"{len(features)} values, for {_brief(features)}, and perhaps a class"
-        raise DTreeError(f"{sheet.file}: with no header, expected {expected}; found {len(fields)}")
-    width = max(map(len, fitting))
-    empty = _makeField("", [""] * len(sheet.lines), sheet.missing)
-    fields += [empty] * (width - len(fields))  # Empty cells at the end are columns after all.
-    widest = [names for names in dict.fromkeys(fitting) if len(names) == width]
-    return [_withNames(sheet._replace(notes=sheet.notes[:]), fields, names) for names in widest]
+        expected = f"{len(schema.forms)} values, for {features}, and perhaps a class"
+        sheet.fail(f"with no header, expected {expected}; found {len(given)}")
+    width = max(map(len, fitting))  # Empty cells at the end are columns after all.
+    first, *others = dict.fromkeys(names for names in fitting if len(names) == width)
+    if others:
+        wayOut = f"give just {features}" if sheet.file == "--classify" else "add a header"
+        sheet.fail(f"the columns could be {_brief([*first])} or {_brief([*others[0]])}; {wayOut}")
+    columns = chain(sheet.columns.values(), repeat([""] * len(sheet.lines)))
+    return sheet._replace(columns=dict(zip(first, columns)))
 
 
-def _mayHoldClasses(field: _Field, schema: _Schema) -> bool:
-    texts = field.texts.values()
+def _mayHoldClasses(sheet: _Sheet, name: Hashable, schema: _Schema) -> bool:
+    texts = _Field(sheet, _Form(name, missing=schema.target.missing)).texts.values()
     if schema.regression:
         return not texts or "number" in map(_shape, texts)
     if not texts or len(schema.classes) < 2:
@@ -6314,84 +6570,8 @@ def _mayHoldClasses(field: _Field, schema: _Schema) -> bool:
     return not found.isdisjoint(map(_spelling, schema.classes))
 
 
-def _readAsLearnt(sheet: _Sheet, learnt: _Learnt, purpose: _Purpose) -> tuple[_Sheet, Rows]:
-    schema = learnt.schema
-    target = _findTarget(sheet, schema, purpose)
-    for name in map(str, [*learnt.needed, target] if purpose.needsClass else learnt.needed):
-        if name not in sheet.fields:
-            names = _brief(list(sheet.fields))
-            raise DTreeError(f"{sheet.file} has no column {_brief(name)}: {names}")
-
-    forms, classForm = _learntForms(learnt)
-    every = {**forms, target: classForm}
-    numeric = [name for name in sheet.fields if name in every and every[name].kind == "numbers"]
-    sheet = _withDecimal(sheet, numeric)
-    hasClasses = purpose.readsClass and target in sheet.fields and bool(sheet.fields[target].texts)
-    if purpose.needsClass:
-        sheet = _withoutUnlabelled(sheet, target)
-    elif hasClasses:
-        sheet = _withoutRemarks(sheet, target)
-    if "counts" in sheet.options:
-        sheet = _writtenOut(sheet, sheet.find(sheet.options["counts"]))
-    elif hasClasses and schema.reading.counts in sheet.fields:
-        sheet = _writtenOut(sheet, str(schema.reading.counts))
-
-    absent: Row = [None] * len(sheet.lines)
-    columns = []
-    for name, form in forms.items():
-        field = sheet.fields.get(name)
-        columns.append(_readColumn(sheet, field, form) if field else absent)
-    classes = absent
-    if hasClasses:
-        labelled = sheet if purpose.needsClass else _withoutUnlabelled(sheet, target)
-        classes = _readColumn(sheet, _classField(sheet, labelled, target), classForm)
-    return sheet, list(map(list, zip(*columns, classes)))
-
-
-_PREDICTED = "predicted"  # the heading of our answers; it gets a _ for each time that it is taken
-
-
-def _isPrediction(heading: str) -> bool:
-    return heading.rstrip("_") == _PREDICTED
-
-
-def _findTarget(sheet: _Sheet, schema: _Schema, purpose: _Purpose) -> str:
-    """Return the name that the class has in a later file, if that has it."""
-    if "target" in sheet.options:
-        return sheet.find(sheet.options["target"])
-    target = str(schema.target)
-    if target != _UNNAMED or target in sheet.fields or not purpose.readsClass:
-        return target
-    # Its name is not known, so it is the last column that is neither a feature nor an answer.
-    features = set(map(str, schema.columns))
-    others = [name for name in sheet.fields if name not in features]
-    others[1:] = takewhile(lambda name: not _isPrediction(name), others[1:])
-    if not others or not (purpose.needsClass or _mayHoldClasses(sheet.fields[others[-1]], schema)):
-        return target
-    sheet.notes.append(f"took {_item(others[-1])} as the class")
-    return others[-1]
-
-
-def _learntForms(learnt: _Learnt) -> tuple[dict[str, _Form], _Form]:
-    """Return the form of each feature, and that of the class."""
-    schema = learnt.schema
-    forms = {}
-    for feature, kind in zip(schema.columns, schema.kinds):
-        forms[str(feature)] = _learntForm(schema, feature, kind, learnt.needed.get(feature, ()))
-    kind = "numeric" if schema.regression else _kindOf(schema.classes)
-    return forms, _learntForm(schema, schema.target, kind, schema.classes)
-
-
-def _learntForm(schema: _Schema, name: Hashable, kind: str, seen: Sequence[Cell]) -> _Form:
-    if kind == "date":
-        return _Form("dates")
-    if kind in ("numeric", "codes"):
-        return _Form("numbers", schema.reading.forms.get(str(name), ""))
-    return _Form("words", words=[True, False] if kind == "boolean" else seen)
-
-
 # ======================================================================================
-# 11. The command
+# 13. The command
 # ======================================================================================
 #
 # The flags are a dict of the options that were given, by their names in Python. _run trains or
@@ -6405,7 +6585,6 @@ _EXAMPLES = """examples:
   python dtree.py data/iris.csv --algorithm hybrid --importance --plot iris.svg --save iris.tree
   python dtree.py --load iris.tree --predict data/iris.csv --probabilities
 """
-_LARGE = 500  # From this many rows, a full tree is too large to read and mostly noise.
 _SCREEN = 60  # the most lines of a tree that a terminal gets
 
 _ACTIONS = [
@@ -6432,7 +6611,7 @@ _HEADINGS = {
     "files": _FILES,
     "growing": _GROWING,
     "choosing columns, by name or by number from 1": _DESCRIBING + _SELECTING,
-    "reading files": _READING,
+    "reading files": _READING + _SPELLING,
 }
 
 
@@ -6443,22 +6622,27 @@ class _Model(NamedTuple):
     schema: _Schema
     table: _Table | None = None
     notes: Sequence[str] = ()  # the reader's
-    choice: str = ""  # why the command picked the algorithm, if it did
     explanation: str = ""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
+    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
+        # Under python -u, a write that a full disk cuts short would pass for a whole one.
+        sys.stdout = open(sys.stdout.fileno(), "w", closefd=False)  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would otherwise lose Chinese.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         output = _run(_parseFlags(sys.argv[1:] if argv is None else argv))
         print(output, end="", flush=True)
-    except BrokenPipeError:  # as under `| head`; Python would flush into it again on exit
+    except OSError as error:  # Standard output failed, and Python would flush it again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except (DTreeError, OSError, MemoryError) as error:
+        if isinstance(error, BrokenPipeError):  # as under `| head`
+            return 1
+        _say(f"dtree: cannot write the output: {error.strerror}")
+        return 2
+    except (DTreeError, MemoryError) as error:
         _say(f"dtree: {_text(str(error) or 'out of memory')}")
         return 2
     except KeyboardInterrupt:
@@ -6475,21 +6659,22 @@ def _run(flags: Options) -> str:
         progress.clear()
         if "dict" in flags or "predict" in flags:  # These can be piped, so notes go elsewhere.
             output = repr(model.tree) if "dict" in flags else _predictions(flags, model)
-            for note in filter(None, [*model.notes, model.choice]):
+            for note in filter(None, [*model.notes, _whyHybrid(flags, model)]):
                 _say(note)
         else:
             output = "\n\n".join(filter(None, _report(flags, model)))
     finally:
         progress.clear()
 
+    files = {}
     if "save" in flags:
-        _store(model.tree, model.schema, flags["save"])
+        files[flags["save"]] = _dump(model.tree, _narrowed(model.schema, model.tree))
     if "plot" in flags:
-        _plot(model.tree, model.schema, flags["plot"])
+        files[flags["plot"]] = _plot(model.tree, model.schema, flags["plot"]).encode()
     if "output" in flags:  # Without a BOM, Excel garbles Chinese.
-        _writeFile(flags["output"], f"{output}\n".encode("utf-8-sig"))
-        return ""
-    return f"{output}\n"
+        files[flags["output"]] = f"{output}\n".encode("utf-8-sig")
+    _writeFiles(files)
+    return "" if "output" in flags else f"{output}\n"
 
 
 def _say(note: str) -> None:
@@ -6545,8 +6730,12 @@ def _parseFlags(argv: Sequence[str]) -> Options:
         for name, takes, text in options:
             group.add_argument(_flag(name), dest=name, help=text, **_howToParse(takes.placeholder))
     flags = vars(parser.parse_args(_withDashesKept(argv)))
-    # The others are checked once their columns and files have been read.
-    ready = _ACTIONS + _FILE_OPTIONS
+    # Weights are checked once the table has been read.
+    ready = [
+        each
+        for each in _ACTIONS + _FILE_OPTIONS + _GROWING
+        if each.name not in ("weights", "classWeight")
+    ]
     flags |= _checkOptions(_among(flags, ready), ready, _flag)
     _checkFlags(flags)
     _checkFiles(flags)
@@ -6565,32 +6754,24 @@ def _howToParse(placeholder: str) -> Options:
         "N": {"type": int},
         "X": {"type": float},
     }
-    return {"metavar": placeholder, **settings.get(placeholder, {"type": _withoutGuard})}
-
-
-_GUARD = "\0"  # No real argument can hold it.
+    return {"metavar": placeholder, **settings.get(placeholder, {})}
 
 
 def _withDashesKept(argv: Sequence[str]) -> list[str]:
-    """Guard values from argparse, which takes the row -1,2 for a flag and drops the mark --."""
-    words: list[str] = []
-    for word in argv:
-        mayBeDashed = words[-1:] in (["--classify"], ["--missing"], ["--class-weight"])
-        if mayBeDashed and not re.match("--[a-z]", word):
-            word = f"{words.pop()}={word}"
-        words.append(word + _GUARD if re.fullmatch("--[a-z-]+=--", word) else word)
+    """Put a space before values that argparse would take for a flag or drop, such as -1,2 or --."""
+    words = []
+    for before, word in zip(["", *argv], argv):
+        mayBeDashed = before in ("--classify", "--missing", "--class-weight")
+        isValue = mayBeDashed and not re.match("--[a-z]", word)
+        words.append(f" {word}" if isValue else re.sub("^(--[a-z-]+=)--$", r"\1 --", word))
     return words
-
-
-def _withoutGuard(text: str) -> str:
-    return text.removesuffix(_GUARD)
 
 
 def _commaList(text: str) -> list[str]:
     """Return the items of a flag's value. Commas, or else Chinese ones, separate them."""
     separator = "，" if "，" in text and "," not in text else ","
     try:  # not by _parse, which would skip the missing mark --- as a Markdown rule
-        items = next(csv.reader([_withoutGuard(text)], delimiter=separator, skipinitialspace=True))
+        items = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
     except csv.Error:
         raise DTreeError(f"expected one line of values, got {_brief(text)}") from None
     return list(map(_tidy, items or [""]))
@@ -6602,6 +6783,8 @@ def _checkFlags(flags: Options) -> None:
         raise DTreeError("expected a table such as data/loan.txt, or else --load FILE; see --help")
     actions = list(_among(flags, _ACTIONS))
     training = [*_among(flags, _TREE_OPTIONS + _SELECTING), "explain", "cv", "compare"]
+    if "test" in flags and "target" in flags:  # A stored tree may not know its class's name.
+        training.remove("target")
     for name, rivals in {"dict": actions, "predict": actions, "load": training}.items():
         clashes = [rival for rival in rivals if rival in flags and rival != name]
         if name in flags and clashes:
@@ -6653,7 +6836,7 @@ def _headsPredictions(text: str) -> bool:
         return False
     while names and re.fullmatch(r"(?s)P\(.*\)", names[-1]):
         names.pop()
-    return len(names) > 1 and _isPrediction(names[-1])
+    return len(names) > 1 and names[-1].rstrip("_") == _PREDICTED
 
 
 def _isSameFile(one: str, other: str) -> bool:
@@ -6671,66 +6854,35 @@ def _loadModel(filename: str) -> _Model:
 
 
 def _trainModel(flags: Options, progress: _Progress) -> _Model:
-    dataSet, labels, options = _readTraining(flags)
-    isChosen = _callsForHybrid(dataSet, options)
-    if isChosen:
-        options["algorithm"] = "hybrid"
-    if "validation" in flags:  # Its cells are read as the table's were.
-        table, schema = _checkTable(dataSet, labels, {**options, "validation": dataSet})
-        columns = zip(labels, table.columns)
-        needed = {name: () if each.isMeasured else list(each.values) for name, each in columns}
-        learnt = _Learnt("", schema, needed)
-        _, options["validation"] = _readFlagged(flags, "validation", learnt, _SCORING)
-
-    table, schema = _checkTable(dataSet, labels, options)
-    table = table._replace(onNode=progress.count)
-    explanation = ""
-    if "explain" in flags:
-        tree, explanation = _growExplained(table)
-    else:
-        tree = _train(table)
-    tree = _withSchema(tree, table, schema)
-    choice = _explainHybrid(schema) if isChosen else ""
-    return _Model(tree, schema, table, labels.record.notes, choice, explanation)
-
-
-def _readTraining(flags: Options) -> tuple[Rows, _Labels, Options]:
-    """Return createTree's arguments."""
     options = _among(flags, _GROWING)
-    reading = _among(flags, _FILE_OPTIONS)
-    if "regression" in flags:
-        options["regression"] = flags["regression"]
-    if "algorithm" in flags:
-        options |= _checkOptions({"algorithm": flags["algorithm"]}, _GROWING)
-        if options["algorithm"] not in _REGRESSORS:
-            reading["regression"] = False
-    if "weights" in flags:  # It is read as a feature, and then taken out.
-        reading["numeric"] = [*flags.get("numeric", ()), flags["weights"]]
-        if "features" in flags:
-            reading["features"] = [*flags["features"], flags["weights"]]
-    dataSet, labels = _readTable(flags["table"], reading, needsClass=True)
-
-    def nameOf(column: str) -> Hashable:
-        layout = labels.record.layout
-        return column if column in layout else layout[int(column) - 1]
-
-    if "weights" in flags:
-        options["weights"] = _takeWeights(dataSet, labels, nameOf(flags["weights"]))
-    options["numeric"] = [name for name in map(nameOf, flags.get("numeric", ())) if name in labels]
+    sheet, asked = _openTraining(flags["table"], flags)
+    weighing = _findColumn(sheet, flags["weights"]) if "weights" in flags else None
+    if weighing == asked.target.name:
+        raise DTreeError("--weights: that column is the class; see --target")
+    asked.forms.pop(weighing, None)
+    sheet, rows, schema = _readTraining(sheet, asked)
+    if weighing:
+        options["weights"] = _readWeights(sheet, schema, weighing)
     if "classWeight" in flags:
-        options["classWeight"] = _classWeights(flags["classWeight"], {row[-1] for row in dataSet})
-    return dataSet, labels, options
+        options["classWeight"] = _classWeights(flags["classWeight"], {row[-1] for row in rows})
+
+    table = _tabulate(rows, schema, _checkOptions(options, _GROWING, _flag), isNamed=True)
+    if "validation" in flags:
+        held = _readLabelledFile(flags, "validation", table.schema, table.labels)
+        with _errorsFrom("validation"):
+            table = _withValidation(table, held)
+    table = table._replace(onNode=progress.count)
+    tree, explanation = _growExplained(table) if "explain" in flags else (_train(table), "")
+    tree = _withSchema(tree, table, table.schema)
+    return _Model(tree, table.schema, table, list(sheet.notes), explanation)
 
 
-def _takeWeights(dataSet: Rows, labels: _Labels, name: Hashable) -> list[Cell]:
-    """Take a column out of the table, and return it."""
-    if name not in labels:
-        raise DTreeError("--weights: that column is ignored, or the class; see --target")
-    axis = labels.index(name)
-    del labels[axis]
-    weights = [row.pop(axis) for row in dataSet]
+def _readWeights(sheet: _Sheet, schema: _Schema, name: Hashable) -> Row:
+    [field] = _fieldsOf(sheet, [_Form(name, isMeasured=True, decimal=schema.target.decimal)])
+    _guessForm(field)
+    weights = _readGuessed(field)
     hint = " (--counts, if each stands for that many rows)" if _areWhole(weights) else ""
-    labels.record.notes.append(f"rows weigh as {_item(name)} says{hint}")
+    sheet.notes[f"rows weigh as {_item(name)} says{hint}"] = False
     return weights
 
 
@@ -6750,21 +6902,14 @@ def _classWeights(items: list[str], classes: set[Cell]) -> str | dict[Cell, floa
     return weights
 
 
-def _callsForHybrid(dataSet: Rows, options: Options) -> bool:
-    """Tell whether a table is large and not of the book's kind, and no flag names a method."""
-    isAsked = options.keys() & {"algorithm", "criterion", "prune", "alpha", "validation"}
-    if isAsked or len(dataSet) < _LARGE:
-        return False
-    if options["numeric"] or _isRegression(options, [row[-1] for row in dataSet]):
-        return True
-    features = ({row[axis] for row in dataSet} for axis in range(len(dataSet[0]) - 1))
-    return any(None in values or _looksMeasured(values, "ID3") for values in features)
-
-
-def _explainHybrid(schema: _Schema) -> str:
-    full = "cart" if schema.regression else "id3"
+def _whyHybrid(flags: Options, model: _Model) -> str:
+    """Say that the command picked hybrid, if it did."""
+    if "algorithm" in flags or not (model.table and model.table.rules.isHybrid):
+        return ""
+    target = _text(model.schema.target.name)
+    full = "cart" if model.schema.regression else "id3"
     return (
-        f"Chose hybrid to predict {_text(schema.target)}, as the table has {_LARGE} rows or more; "
+        f"Chose hybrid to predict {target}, as the table has {_LARGE} rows or more; "
         f"--algorithm {full} grows the full tree"
     )
 
@@ -6772,76 +6917,73 @@ def _explainHybrid(schema: _Schema) -> str:
 # ---- Later files ----
 
 
-def _readFlagged(
-    flags: Options, name: str, learnt: _Learnt, purpose: _Purpose
-) -> tuple[_Sheet, Rows]:
-    """Read what a flag gives, a file or --classify's row, and pass the reader's notes on."""
-    options = _among(flags, _READING)
-    if "load" not in flags:  # With a table to train on, these describe that table.
-        options.pop("header", None)
-        options.pop("names", None)
-    if name == "classify":
-        text, options = _typedRow(flags[name], learnt, options)
-    else:
-        text = _readLines(flags[name], options)
-    sheet, rows = _readLater(text, learnt, options, purpose)
-    for note in dict.fromkeys(sheet.notes):
+def _laterOptions(flags: Options) -> Options:
+    """Return the options for a later file. With a table to train on, most describe only that."""
+    options = _among(flags, _FILE_OPTIONS)
+    if "load" in flags:
+        return options
+    return {
+        name: options[name] for name in ("separator", "encoding", *_CONVENTIONS) if name in options
+    }
+
+
+def _sayNotes(sheet: _Sheet) -> None:
+    for note in sheet.notes:
         _say(f"{_text(sheet.file)}: {note}")
-    return sheet, rows
 
 
-def _typedRow(items: list[str], learnt: _Learnt, options: Options) -> tuple[_FileLines, Options]:
-    """Return --classify's values as a file of one line, and the options that read it."""
-    marks = ["?", *_missingMarks(options, learnt.schema.reading)]
-    options = {**options, "missing": marks, "separator": ",", "header": False}
-    options.pop("names", None)
-    if _areNamed(items, learnt):
-        byName = _valuesByName(items, learnt.schema)
-        options["names"] = list(byName)
-        items = list(byName.values())
-    cells = ['"' + (item or "?").replace('"', '""') + '"' for item in items]
-    return _FileLines("--classify", [",".join(cells)]), options
+def _readLabelledFile(
+    flags: Options, flag: str, schema: _Schema, needed: Iterable[Hashable]
+) -> Rows:
+    sheet = _openLater(flags[flag], schema, _laterOptions(flags), needsClass=True)
+    sheet.require(needed)
+    rows = _readWithClasses(sheet, schema, needsClass=True)
+    _sayNotes(sheet)
+    return rows
 
 
-def _namePattern(schema: _Schema) -> re.Pattern[str]:
-    """Return the pattern of a column's name and its =."""
+def _readQueries(sheet: _Sheet, tree: Tree, schema: _Schema) -> Rows:
+    sheet.require(_testsByFeature(tree))
+    rows = _readLater(sheet, list(schema.forms.values()))
+    _sayNotes(sheet)
+    return rows
+
+
+def _typedRow(flags: Options, schema: _Schema) -> _Sheet:
+    """Return --classify's values as a sheet of one row. They come in order, or as sex=f."""
+    items = flags["classify"]
     longestFirst = sorted(map(str, schema.layout), key=len, reverse=True)  # A name may hold a =.
-    return re.compile(f"({'|'.join(map(re.escape, longestFirst))}) *=")
+    pattern = re.compile(f"({'|'.join(map(re.escape, longestFirst))}) *= *")
+    # Tell sex=f, or its misspelling sx=f, from a category such as <=30 or pH=7.
+    others = [item for item in items if item not in _wordsOf(schema)]
+    arePairs = others == items and all(re.match("[^<>!=]+=", item) for item in items)
+    areNamed = arePairs or any(map(pattern.match, others))
+
+    cells = _valuesByName(items, pattern, schema) if areNamed else dict(enumerate(items))
+    columns: dict[Any, Row] = {
+        name: [None if cell == "?" else cell] for name, cell in cells.items()
+    }
+    sheet = _Sheet(columns, [1], _laterOptions(flags), {}, file="--classify", separator=",")
+    return sheet if areNamed else _withLayout(sheet, schema, needsClass=False)
 
 
-def _areNamed(items: list[str], learnt: _Learnt) -> bool:
-    """Tell sex=f, or its misspelling sx=f, from a category such as <=30 or pH=7."""
-    categories = set(map(str, chain(*learnt.needed.values())))
-    others = [item for item in items if item not in categories]
-    if any(map(_namePattern(learnt.schema).match, others)):
-        return True
-    return others == items and all(re.match("[^<>!=]+=", item) for item in items)
-
-
-def _valuesByName(items: list[str], schema: _Schema) -> dict[str, str]:
+def _valuesByName(items: list[str], pattern: re.Pattern[str], schema: _Schema) -> dict[Any, str]:
     """Return a value for each feature from items like sex=f. One that is not named is missing."""
-    features = list(map(str, schema.columns))
-    pattern = _namePattern(schema)
     given: dict[str, str] = {}
     for item in items:
         found = pattern.match(item)
         if not found:
-            expected = f"name=value, with a name from {_brief(features)}"
+            expected = f"name=value, with a name from {_brief(list(schema.forms))}"
             raise DTreeError(f"--classify: expected {expected}; got {_brief(item)}")
         if found[1] in given:
             raise DTreeError(f"--classify: {_brief(found[1])} is given twice")
-        given[found[1]] = item[found.end() :].strip()
-    return {name: given.get(name, "?") for name in features}
-
-
-def _reportUnseen(unseen: Unseen, rows: int) -> None:
-    if unseen:
-        example = " = ".join(map(_text, unseen[0]))
-        _say(f"{len(unseen)} of {rows} rows met a value unseen at that node, such as {example}")
+        given[found[1]] = item[found.end() :]
+    return {name: given.get(str(name), "?") for name in schema.forms}
 
 
 # ---- Predictions ----
 
+_PREDICTED = "predicted"  # the heading of our answers; it gets a _ for each time that it is taken
 # Where a spreadsheet might start a cell: it may split at semicolons or tabs, and ignore quotes.
 _FORMULA = re.compile(r'(^|[;\t\n])([\s"]*[-=+@＝＋－＠][^;\t\n]*)')
 
@@ -6859,20 +7001,20 @@ def _csvCell(value: Cell) -> str:
 
 def _predictions(flags: Options, model: _Model) -> str:
     """Return the file's own cells as CSV, with the answers after them."""
-    tree, schema = model.tree, model.schema
+    tree = model.tree
+    schema = _narrowed(model.schema, tree)
     withProbabilities = "probabilities" in flags
     if withProbabilities and (schema.regression or schema.summary is None or not _isCounted(tree)):
         raise DTreeError("--probabilities: a regression tree, or a dict made by hand, has none")
-    purpose = _PREDICTING._replace(needsProbabilities=withProbabilities)
-    sheet, rows = _readFlagged(flags, "predict", _learnt(tree, schema), purpose)
-    unseen: Unseen = []
-    ends = _outcomes(tree, schema.columns, rows, schema, unseen)
-    _reportUnseen(unseen, len(rows))
+    sheet = _openLater(flags["predict"], schema, _laterOptions(flags), needsClass=False)
+    rows = _readQueries(sheet, tree, schema)
+    with _errorsFrom(sheet.file):
+        ends = _outcomes(tree, list(schema.forms), rows, schema, _say)
 
-    top = sheet.top if sheet.top and "names" not in sheet.options else list(sheet.fields)
-    columns: list[Row] = [[name, *field.cells] for name, field in zip(top, sheet.fields.values())]
+    top = sheet.top if sheet.top and "names" not in sheet.options else list(sheet.columns)
+    columns: list[Row] = [[name, *cells] for name, cells in zip(top, sheet.columns.values())]
     heading = _PREDICTED
-    while heading in sheet.fields:
+    while heading in sheet.columns:
         heading += "_"
     columns.append([heading, *[end.answer for end in ends]])
     if withProbabilities:
@@ -6899,7 +7041,7 @@ def _report(flags: Options, model: _Model) -> list[str]:
     """Return the paragraphs: the table, the tree unless answers are asked for, and the answers."""
     table = model.table
     answers = list(_answers(flags, model))
-    validations = list(_validations(flags, table, model.schema)) if table else []
+    validations = list(_validations(flags, table)) if table else []
     if "rules" in flags:
         shown = _formatRules(model.tree, model.schema)
     elif "explain" in flags or not (answers or validations):
@@ -6908,8 +7050,8 @@ def _report(flags: Options, model: _Model) -> list[str]:
         shown = ""
     if table is None:
         return [shown, _describeSize(model.tree), *answers]
-    closing = [*_describeTraining(model.tree, table, model.schema, not validations), model.choice]
-    opening = _describeTable(table, model.schema, model.notes)
+    closing = [*_describeTraining(model.tree, table, not validations), _whyHybrid(flags, model)]
+    opening = _describeTable(table, model.notes)
     return [
         opening,
         model.explanation,
@@ -6938,14 +7080,15 @@ def _treeForOutput(model: _Model) -> str:
     return "\n".join([*shown, howToSeeAll])
 
 
-def _describeTable(table: _Table, schema: _Schema, notes: Sequence[str]) -> str:
+def _describeTable(table: _Table, notes: Sequence[str]) -> str:
+    schema = table.schema
     if len(schema.classes) > 30:
         counts = f"{len(schema.classes)} classes"
     else:
         counts = _formatCounts(_summarise(table.rows, table))
     role = "target" if schema.regression else "class"
     size = f"{_plural(len(table.rows), 'row')}, {_plural(len(table.labels), 'feature')}"
-    lines = [f"{size}; {role}: {_text(schema.target)} ({counts})"]
+    lines = [f"{size}; {role}: {_text(schema.target.name)} ({counts})"]
 
     byKind = defaultdict(list)
     for name, column in zip(table.labels, table.columns):
@@ -6962,7 +7105,7 @@ def _describeSize(tree: Tree) -> str:
     return f"{_plural(_countLeaves(tree), 'leaf', 'leaves')}, depth {_countLevels(tree)}"
 
 
-def _describeTraining(tree: Tree, table: _Table, schema: _Schema, holdsOut: bool) -> Iterator[str]:
+def _describeTraining(tree: Tree, table: _Table, holdsOut: bool) -> Iterator[str]:
     """Yield the closing lines: the method, the tree's size, and how well it does."""
     rules = table.rules
     method = rules.algorithm
@@ -6982,7 +7125,7 @@ def _describeTraining(tree: Tree, table: _Table, schema: _Schema, holdsOut: bool
     else:
         yield f"{method}: {size}; {round(rowCount * (1 - error))} of {rowCount} training rows right"
     if holdsOut and rowCount >= 100:
-        yield from _heldOutReport(table, schema, error)
+        yield from _heldOutReport(table, error)
 
 
 def _trainingError(tree: Tree, table: _Table) -> float:
@@ -6992,13 +7135,13 @@ def _trainingError(tree: Tree, table: _Table) -> float:
     hasAllRows = fsum([leaf.size for leaf in leaves]) == len(table.rows)
     if hasAllRows and not (hasPieces or table.isWeighted or table.votes):
         return fsum([leaf.error for leaf in leaves]) / len(table.rows)  # They know it already.
-    ends = _outcomes(tree, table.labels, table.rows)
+    ends = _outcomes(tree, table.labels, table.rows, table.schema)
     if table.rules.regression:
         return fsum([(end.answer - row[-1]) ** 2 for end, row in zip(ends, table.rows)]) / len(ends)
     return sum(end.answer != row[-1] for end, row in zip(ends, table.rows)) / len(ends)
 
 
-def _heldOutReport(table: _Table, schema: _Schema, trainingError: float) -> Iterator[str]:
+def _heldOutReport(table: _Table, trainingError: float) -> Iterator[str]:
     """Score the method on rows that it has not seen: 1,000 of them, or all if that is cheap."""
     rules = table.rules
     cells = len(table.rows) * (len(table.columns) + 1)
@@ -7007,7 +7150,7 @@ def _heldOutReport(table: _Table, schema: _Schema, trainingError: float) -> Iter
     affordable = 50_000 // cells
     needed = ceil(5 * 1000 / len(table.rows))
     used = min(max(affordable, needed), 5)
-    scores = _crossValidate(table, schema, 5, used)
+    scores = _crossValidate(table, 5, used)
     yield f"On held-out rows ({used} of 5 folds): {_headline(scores)}"
     if rules.regression:
         isWorse = scores["rmse"] > 1.25 * sqrt(trainingError) and (scores["r2"] or 0) < 0.99
@@ -7023,24 +7166,22 @@ def _answers(flags: Options, model: _Model) -> Iterator[str]:
     """Yield the paragraphs that the flags ask of a tree, in place of the tree itself."""
     tree, schema = model.tree, model.schema
     if "importance" in flags:
-        shares = featureImportance(tree) or dict.fromkeys(schema.columns, 0.0)
+        shares = featureImportance(tree) or dict.fromkeys(schema.forms, 0.0)
         bars = [[_text(name), f"{p:.1%}", "#" * round(40 * p)] for name, p in shares.items()]
         yield "\n".join(["Share of the drop in impurity:", *_formatTable(bars, "<><")])
     if "classify" in flags:
-        _, [row] = _readFlagged(flags, "classify", _learnt(tree, schema), _PREDICTING)
-        yield explainRow(tree, schema.columns, row)
+        schema = _narrowed(schema, tree)
+        [row] = _readQueries(_typedRow(flags, schema), tree, schema)
+        yield explainRow(tree, list(schema.forms), row)
     if "test" in flags:
-        yield _testReport(flags, model)
+        yield _testReport(flags, tree, _narrowed(schema, tree))
 
 
-def _testReport(flags: Options, model: _Model) -> str:
-    tree, schema = model.tree, model.schema
-    sheet, rows = _readFlagged(flags, "test", _learnt(tree, schema), _SCORING)
-    unseen: Unseen = []
-    with _errorsFrom(sheet.file):
-        scores = _evaluate(tree, schema, schema.columns, rows, unseen)
-    _reportUnseen(unseen, len(rows))
-    file = _text(sheet.file)
+def _testReport(flags: Options, tree: Tree, schema: _Schema) -> str:
+    rows = _readLabelledFile(flags, "test", schema, _testsByFeature(tree))
+    file = "standard input" if flags["test"] == "-" else _text(flags["test"])
+    with _errorsFrom(file):
+        scores = _evaluate(tree, schema, list(schema.forms), rows, _say)
     if "table" in flags and _isSameFile(flags["table"], flags["test"]):
         return f"Training rows of {file}: {scores}"
     if "validation" in flags and _isSameFile(flags["validation"], flags["test"]):
@@ -7048,16 +7189,19 @@ def _testReport(flags: Options, model: _Model) -> str:
     return f"Test rows of {file}: {scores}"
 
 
-def _validations(flags: Options, table: _Table, schema: _Schema) -> Iterator[str]:
+def _validations(
+    flags: Options,
+    table: _Table,
+) -> Iterator[str]:
     folds = flags.get("cv") or min(10, len(table.rows))
     if "compare" in flags:
         enough = ceil(2000 * folds / len(table.rows))  # to score about 2,000 rows
-        yield _compareReport(table, schema, folds, folds if "cv" in flags else min(enough, folds))
+        yield _compareReport(table, folds, folds if "cv" in flags else min(enough, folds))
     if "cv" in flags:
-        yield f"{folds}-fold cross-validation: {_crossValidate(table, schema, folds)}"
+        yield f"{folds}-fold cross-validation: {_crossValidate(table, folds)}"
 
 
-def _compareReport(table: _Table, schema: _Schema, folds: int, used: int) -> str:
+def _compareReport(table: _Table, folds: int, used: int) -> str:
     """Return a table of the algorithms' scores on the same folds."""
     regression = table.rules.regression
     own = ("algorithm", "criterion", "surrogates", "prune", "confidence", "validation", "alpha")
@@ -7069,9 +7213,8 @@ def _compareReport(table: _Table, schema: _Schema, folds: int, used: int) -> str
 
     results = {}
     for name, choice in rivals.items():
-        options = {**shared, **choice, "regression": regression}
-        rival = _tabulate(table.rows, table.labels, _settle(options, []), options)
-        results[name] = _crossValidate(rival._replace(onNode=table.onNode), schema, folds, used)
+        rival = _tabulate(table.rows, table.schema, {**shared, **choice})
+        results[name] = _crossValidate(rival._replace(onNode=table.onNode), folds, used)
     common = results["CART"]  # All have the same rows and baseline, and an AUC or none.
     hasAuc = common.get("auc") is not None
 

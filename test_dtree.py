@@ -20,8 +20,9 @@ import sys
 import textwrap
 import tracemalloc
 import unicodedata
+import warnings
 from collections import Counter, namedtuple
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path
@@ -66,6 +67,7 @@ LOAN_TREE = {"有自己的房子": {0: {"有工作": {0: "no", 1: "yes"}}, 1: "y
 STUMP = {"有自己的房子": {0: "no", 1: "yes"}}
 LI_HANG = [[x, y] for x, y in enumerate([4.5, 4.75, 4.91, 5.34, 5.8, 7.05, 7.9, 8.23, 8.7, 9], 1)]
 ALGORITHMS = ["ID3", "C4.5", "CART", "hybrid"]
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # Some tests look for them.
 cases = pytest.mark.parametrize
 seeds = cases("seed", range(25))
 
@@ -368,9 +370,8 @@ def test_id3_equals_the_books_recursion(seed):
 def test_the_two_growers_give_one_tree(seed, options, monkeypatch):
     rows = randomTable(seed, "cccc", rows=10 + 20 * seed, classes=2 + seed % 5, values=2 + seed % 3)
     byTheChapter = grow(rows, **options)
-    monkeypatch.setattr(dtree, "_isForTheChapter", lambda rules: False)
     monkeypatch.delattr(dtree, "growTree")
-    onCounts = grow(rows, **options)
+    onCounts = grow([[*row[:-1], 0.5, row[-1]] for row in rows], **options)  # It divides nothing.
     assert repr(onCounts) == repr(byTheChapter)
     assert formatTree(onCounts) == formatTree(byTheChapter)
 
@@ -983,7 +984,7 @@ def test_cart_sends_a_missing_value_by_a_surrogate_or_else_the_larger_branch():
     assert formatTree(tree) == "|-- x <= 6 -> a (4)\n`-- x > 6 -> b (4)"
     assert classifyAll(tree, ["x", "y"], table("?,54 / ?,56 / ?,?")) == ["b", "a", "a"]
     with pytest.raises(DTreeError, match="'y': expected a number"):
-        classify(tree, ["x", "y"], [None, "54"])
+        classify(tree, ["x", "y"], [None, "tall"])
     assert (
         classify(grow(rows, algorithm="CART", maxDepth=1, surrogates=0), ["x", "y"], [None, 15])
         == "a"
@@ -1305,7 +1306,7 @@ def test_every_way_to_classify_reads_a_float32_as_training_would():
         classify(tree, ["x"], row)
         == classifyAll(tree, ["x"], [row])[0]
         == explainRow(tree, ["x"], row)[0]
-        == "b"
+        == "a"
     )
 
 
@@ -1421,6 +1422,7 @@ def test_a_typed_dict_refuses_a_shifted_row_too():
         (lambda: createTree(["ay", "bn"], ["x"]), "row 1: expected a list"),
         (lambda: grow([[math.inf, "y"], [1, "n"]]), "row 1, feature 'x'.*inf"),
         (lambda: grow([["a", "y"], [["b"], "n"]]), "row 2, feature 'x'"),
+        (lambda: grow(table("a,y"), missing="a"), "lists are taken as they are"),
         (lambda: grow([[1.5, "y"], ["?", "n"]]), r"expected numbers, got '\?'"),
         (lambda: calcInfoGain(table("a,y"), 1), "axis"),
         (lambda: grow(table("a,y / b,n"), validation=[]), "validation: .*empty"),
@@ -1432,8 +1434,8 @@ def test_a_typed_dict_refuses_a_shifted_row_too():
         (lambda: formatTree({"x": {("<", 1): "y"}}), "branches of 'x'"),
         (lambda: classify(LOAN_TREE, ["有自己的房子"], [1, 1, 1]), "expected 1 values"),
         (lambda: classify(LOAN_TREE, ["有工作"], [1]), "tests '有自己的房子'"),
-        (lambda: classify(LOAN_TREE, ["有自己的房子"], ["1"]), "expected a number, got '1'"),
-        (lambda: classify(grow(table("10,y / 20,n")), ["x"], ["15"]), "expected a number"),
+        (lambda: classify(LOAN_TREE, ["有自己的房子"], ["a"]), "expected a number, got 'a'"),
+        (lambda: classify(grow(table("10,y / 20,n")), ["x"], ["1x"]), "expected a number"),
         (lambda: classify(grow(table("a,y / b,n")), ["x"], [1]), "expected text"),
         (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], [1]]), "row 2"),
         (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], []]), "row 2"),
@@ -1496,7 +1498,7 @@ def test_dates_are_cut_at_iso_text_and_compared_as_times(algorithm, tmp_path):
     assert classifyAll(tree, ["x"], zip(times)) == ["high", "low", "low", "high", "low"]
 
 
-@cases("value", ["30/04/2024", "soon", 20240430])
+@cases("value", ["01/04/2024", "soon", 20240430])
 def test_a_date_threshold_refuses_anything_else(value):
     with pytest.raises(DTreeError, match="expected a date"):
         classify(grow(WEEKS), ["x"], [value])
@@ -1720,39 +1722,33 @@ def test_a_class_that_is_not_clear_is_an_error(call, message, frames):
 
 
 @cases(
-    "name, cells, problem",
+    "name, cells, values",
     [
-        ("customerID", [f"c{n}" for n in range(30)], "identifier"),
-        ("note", [f"word {n % 16}" for n in range(30)], "identifier"),
-        ("note", [f"word {n % 15}" for n in range(30)], None),
-        ("customerID", [f"c{n}" for n in range(29)], None),
-        ("total", ["1.5", " ", "2.25", "1.5"], "numbers"),
-        ("total", ["$7.25", "$9.50"], "numbers"),
-        ("total", ["1,5", "2,25"], "numbers"),
-        ("total", ["1e-05", "2e-05"], "numbers"),
-        ("total", [str(n % 21) for n in range(90)], "numbers"),
-        ("total", [str(n % 20) for n in range(90)], None),
-        ("doors", ["2", "3", "4", "5more"] * 10, None),
-        ("zip", [f"{n % 25:05}" for n in range(90)], None),
-        ("day", [f"2024-01-{n + 1:02}" for n in range(30)], "dates"),
+        ("customerID", [f"c{n}" for n in range(30)], None),
+        ("note", [f"word {n % 16}" for n in range(30)], None),
+        ("note", [f"word {n % 15}" for n in range(30)], [f"word {n % 15}" for n in range(30)]),
+        ("total", ["1.5", " ", "2.25", "1.5"], [1.5, None, 2.25, 1.5]),
+        ("total", ["$7.25", "$9.50"], [7.25, 9.5]),
+        ("total", ["1,5", "2,25"], [1.5, 2.25]),
+        ("total", ["1e-05", "2e-05"], [1e-05, 2e-05]),
+        ("doors", ["2", "3", "4", "5more"], ["2", "3", "4", "5more"]),
+        ("zip", ["00501", "10001"], ["00501", "10001"]),
+        ("day", ["2024-01-31", "2024-02-02"], [date(2024, 1, 31), date(2024, 2, 2)]),
     ],
 )
-def test_a_frames_text_that_would_win_every_split_is_refused(name, cells, problem, frames):
-    rows = [[cell, f"k{number % 2}"] for number, cell in enumerate(cells)]
-    frame, asInTheBook = frameOf(frames, rows, [name, "t"]), createTree(rows, [name])
-    assert createTree(frame, [name], categorical=name) == asInTheBook
-    if problem:
-        with pytest.raises(DTreeError, match=f"'{name}' .*{problem}.*categorical="):
-            createTree(frame, [name])
-    else:
-        assert createTree(frame, [name]) == asInTheBook
+def test_a_frames_text_is_read_unless_it_is_named_as_categorical(name, cells, values, frames):
+    def rowsOf(column):
+        return [["p", cell, f"k{number % 2}"] for number, cell in enumerate(column)]
+
+    frame, labels = frameOf(frames, rowsOf(cells), ["x", name, "t"]), ["x", name]
+    assert createTree(frame, labels, categorical=name) == createTree(rowsOf(cells), labels)
+    assert createTree(frame, labels) == (createTree(rowsOf(values), labels) if values else "k0")
 
 
-def test_a_frames_target_of_numbers_held_as_text_is_refused(frames):
+def test_a_frames_target_of_numbers_held_as_text_is_a_measurement(frames):
     frame = frameOf(frames, [[n, f"{n}.5"] for n in range(30)], "xt")
-    with pytest.raises(DTreeError, match="'t', holds numbers as text.*regression=False"):
-        createTree(frame, target="t")
-    assert getNumLeafs(createTree(frame, target="t", regression=False)) == 30
+    assert classify(createTree(frame, target="t"), [7]) == 7.5
+    assert classify(createTree(frame, target="t", regression=False), [7]) == "7.5"
 
 
 @cases(
@@ -1804,6 +1800,300 @@ def test_splitdataset_takes_pandas_own_missing_mark():
     gap = pytest.importorskip("pandas").NA
     assert splitDataSet([[gap, "a"], [1, "b"]], 0, 1) == [["b"]]
     assert splitDataSet([[gap, "a"], [1, "b"]], 0, gap) == [["a"]]
+
+
+# ---- One reading, whichever way a table comes in ----
+
+
+def messyTable(seed):
+    """Return a CSV's text, and the clean rows and labels that it stands for."""
+    rng = random.Random(seed)
+    day = lambda n: date(2024, 1, 13) + timedelta(n)  # noqa: E731
+    words = ["red", "green", "New York", "O'Hare"]
+    kinds = {  # name: the value for a number from 0 to 59, and the ways to write that value
+        "word": (lambda n: words[n % 4], lambda v: rng.choice([v, v, f" {v} ", v.upper()])),
+        "size": (lambda n: n / 4, lambda v: rng.choice([str(v), f" {v}"])),
+        "code": (lambda n: n % 3, str),
+        "price": (lambda n: n * 50 - 500, lambda v: f"${v:,}.00" if v >= 0 else f"(${-v}.00)"),
+        "rate": (lambda n: n + 10.5, lambda v: f"{v}%"),
+        "count": (lambda n: n * 107, lambda v: f"{v:,}".replace(",", " ")),
+        "on": (day, rng.choice([str, lambda v: f"{v:%d/%m/%Y}"])),
+        "at": (lambda n: n / 4, lambda v: f"{int(v)}:{int(v % 1 * 60):02}"),
+        "doors": (lambda n: ["2", "3", "5more"][n % 3], str),
+    }
+    labels = rng.sample(list(kinds), rng.randint(2, 5))
+    ids = rng.choice([[], ["id"], [""]])
+    gaps, isMeasured = rng.choice([0, 0.08]), rng.random() < 0.3
+    text, rows = io.StringIO(), []
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow([*ids, *[rng.choice([name, f" {name}"]) for name in labels], "y"])
+    for line in range(rng.choice([70, 70, 600])):
+        ns = [rng.randrange(60) if line > 11 else line * 5 for _ in labels]
+        values = [kinds[name][0](n) for name, n in zip(labels, ns)]
+        cells = [
+            v if name == "word" and line < 4 else kinds[name][1](v)
+            for name, v in zip(labels, values)
+        ]
+        for axis in range(len(labels) if line > 11 else 0):
+            if rng.random() < gaps:
+                values[axis], cells[axis] = None, rng.choice(["", "?", "NA"])
+        y = ns[0] % 4 + ns[1] / 20 + rng.random()
+        y = round(y, 2) if isMeasured else ["low", "high"][y > 3.5]
+        if line > 11 and rng.random() < gaps / 2:
+            y = None
+        writer.writerow([*[line] * len(ids), *cells, "" if y is None else y])
+        rows.append([*values, y])
+    return text.getvalue(), rows, labels
+
+
+@cases("seed", range(20))
+@cases("library", ["csv", "pandas", "polars"])
+def test_a_file_and_its_rows_or_frame_give_one_tree_and_one_answer(seed, library, run, write):
+    text, rows, labels = messyTable(seed)
+    path = write(text)
+    if library == "csv":
+        given = list(csv.DictReader(io.StringIO(text)))
+    else:
+        options = {"infer_schema_length": None} if library == "polars" else {}
+        given = pytest.importorskip(library).read_csv(path, **options)
+    isHybrid = "Chose hybrid" in run("table.txt --save file.tree")
+    clean = createTree(
+        rows, labels, algorithm="hybrid" if isHybrid else None, numeric={"at"} & {*labels}
+    )
+    tree = createTree(given, target="y")
+    assert tree == grabTree("file.tree") == clean
+
+    answers = classifyAll(clean, rows)
+    storeTree(tree, "python.tree")
+    for name in ("file.tree", "python.tree"):
+        tree = grabTree(name)
+        _, *printed = csv.reader(io.StringIO(run(f"--load {name} --predict table.txt")))
+        assert [row[-1] for row in printed] == list(map(str, answers))
+        assert classifyAll(tree, given) == answers
+        assert classifyAll(tree, loadDataSet(path, like=tree)[0]) == answers
+        assert evaluate(tree, given) == evaluate(clean, rows)
+        asLists = [row[-2 - len(labels) : -2] for row in printed]
+        assert [classify(tree, row) for row in asLists[:70]] == answers[:70]
+
+
+def test_a_tree_reads_later_cells_as_training_read_its_own(write):
+    text = (
+        "k,n,on,month,y / WD ,1,true,Jan-2018,a / New,2,false,Mar-2018,b / New,2,false,May-2018,b"
+    )
+    for name, cell in {"k": " wd", "n": "1", "on": True, "month": "Jan-2018"}.items():
+        tree = createTree(*loadDataSet(write(lines(text)), features=name))
+        assert classify(tree, [cell]) == classify(tree, {name: cell}) == "a"
+        for gap in ("", "NA", None):
+            assert " is missing" in explainRow(tree, {name: gap})
+            assert " is missing" in explainRow(tree, [gap])
+
+
+def test_a_missing_mark_is_not_a_known_value():
+    tree = grow(
+        [[None, "bad"]] * 50 + [[f"v{n % 2}", "good"] for n in range(50)], algorithm="hybrid"
+    )
+    rows = [["NA"], [""], ["v0"], ["new"]] * 2
+    assert (
+        classifyAll(tree, rows)
+        == [classify(tree, r) for r in rows]
+        == ["bad", "bad", "good", "good"] * 2
+    )
+
+
+def test_a_number_finds_the_code_that_it_was_read_from():
+    tree = grow([["007", "a"], ["120", "b"], ["5more", "b"]])
+    assert classifyAll(tree, [{"x": 7}, {"x": 120.0}, {"x": 8}]) == ["a", "b", "b"]
+
+
+def test_numbers_as_text_in_dicts_are_cut_at_a_threshold():
+    rows = [{"x": str(i + 0.5), "y": "hi" if i >= 20 else "lo"} for i in range(40)]
+    tree = createTree(rows, target="y")
+    assert tree == {"x": {("<=", 20): "lo", (">", 20): "hi"}}
+    assert classify(tree, {"x": "35.6"}) == "hi"
+
+
+def test_a_spreadsheets_mixture_of_numbers_and_text_is_read_as_its_file_would_be():
+    dicts = lambda cells: [{"x": x, "y": y} for x, y in zip(cells, "aabb")]  # noqa: E731
+    assert createTree(dicts([1.5, "2.5", 3.5, "?"]), target="y", maxDepth=1)["x"].keys() == {
+        ("<=", 3),
+        (">", 3),
+    }
+    assert list(createTree(dicts([2, "2", 3, "5more"]), target="y")["x"]) == ["2", "3", "5more"]
+    with pytest.raises(DTreeError, match="row 4, 'x'.*'pending'.*categorical="):
+        createTree(dicts([1.5, 2.5, 3.5, "pending"]), target="y")
+
+
+def test_a_class_keeps_the_users_own_cells():
+    for classes in (["0", "1"], [" <=50K", " >50K"], [True, False], [3, 4]):
+        rows = [{"x": x, "y": y} for x, y in zip("pq", classes)] * 2
+        tree = createTree(rows, target="y")
+        assert repr(classifyAll(tree, rows[:2])) == repr(classes)
+        assert evaluate(tree, rows)["accuracy"] == 1
+
+
+def test_named_data_takes_the_readers_options():
+    rows = [{"on": f"0{n}/02/2024", "x": n - 1000, "y": "ab"[n > 2]} for n in range(1, 5)]
+    with pytest.raises(DTreeError, match="more than one reading; say dates="):
+        createTree(rows, target="y")
+    tree = createTree(rows, target="y", dates="mdy", missing=-999)
+    assert ("<=", "2024-02-16") in tree["on"]
+    assert classify(tree, {"on": "03/01/2024"}) == "b"
+    assert "is missing" in explainRow(createTree(rows, ["x"], target="y", missing=-999), rows[0])
+
+
+@cases("name, start", [("Id", 1), ("Unnamed: 0", 0), ("", 0), ("index", 0)])
+@cases("parts", [1, 3, 30])
+def test_identifiers_are_left_out_of_named_data_even_if_joined_tables_repeat_them(
+    name, start, parts
+):
+    rows, labels = data("iris.csv")
+    ids = [start + n % (150 // parts) for n in range(150)]
+    dicts = [dict(zip([name, *labels, "t"], [n, *row])) for n, row in zip(ids, rows)]
+    if (name, parts) == ("Id", 30):  # Five values, thirty times each, may be a shop's or a group's.
+        assert "Id" in featureImportance(createTree(dicts, target="t"))
+        return
+    with pytest.warns(UserWarning, match="left out as identifiers.*numeric="):
+        tree = createTree(dicts, target="t")
+    assert tree == createTree(rows, labels)
+    assert list(featureImportance(tree)) == list(featureImportance(createTree(rows, labels)))
+    if name:
+        assert name not in featureImportance(createTree(dicts, [name, *labels]))
+        assert name in featureImportance(createTree(dicts, target="t", numeric=name))
+
+
+def test_named_data_gets_the_commands_algorithm_and_its_folds_follow():
+    rows = randomTable(0, rows=500)
+    dicts = [dict(zip("xyzut", row)) for row in rows]
+    assert createTree(dicts, target="t") == grow(rows, algorithm="hybrid") != grow(rows)
+    assert createTree(dicts[1:], target="t") == grow(rows[1:])
+    hybrid = crossValidate(rows, list("xyzu"), folds=3, algorithm="hybrid")
+    assert crossValidate(dicts, target="t", folds=3) == hybrid
+
+
+def test_weights_stay_with_their_rows_when_others_are_left_out():
+    rows = [{"x": "p", "t": t} for t in ("?", "a", "", "b")]
+    assert createTree(rows, target="t", weights=[9, 1, 9, 2]) == "b"
+    assert grow(table("p,? / p,a / p,? / p,b"), weights=[9, 1, 9, 2]) == "b"
+
+
+@cases("copied", [lambda labels: labels[:], copy.deepcopy, lambda labels: [*filter(None, labels)]])
+def test_the_labels_carry_how_their_file_was_read(copied, write):
+    path = write(lines("x,y / 1,1 / 2,1 / -999,2 / 3,2 / 4,2"))
+    rows, labels = loadDataSet(path, numeric="x", regression=True, missing="-999")
+    tree = createTree(rows, copied(labels))
+    assert repr(tree) == repr({"x": {("<=", 2.5): 4 / 3, (">", 2.5): 2.0}})
+    assert loadDataSet(path, like=tree)[0][2] == [None, 2]
+    assert [type(name) for name in (*tree, *pickle.loads(pickle.dumps(labels)))] == [str, str]
+
+
+def test_the_books_own_tree_on_loaded_labels_is_stored_as_plain_text(write, tmp_path):
+    tree = dtree.growTree(*data("loan.txt"))
+    storeTree(tree, tmp_path / "tree")
+    assert b"unicode" not in (tmp_path / "tree").read_bytes()
+    for protocol in range(6):
+        assert grabTree(write(pickle.dumps(tree, protocol))) == tree
+
+
+def test_names_that_do_not_match_are_an_error_and_only_numbers_go_by_position():
+    tree = createTree([[20, 90000, "a"], [60, 90000, "b"]], ["age", "income"])
+    for row in ({"Income_USD": 30000, "Age_Years": 20}, {2019: 20, 2020: 1}):
+        with pytest.raises(DTreeError, match="expected 'age'"):
+            classify(tree, row)
+    assert (
+        classify(tree, {0: 20, 1: 30000}) == classify(tree, {"column_0": 20, "column_1": 9}) == "a"
+    )
+    with pytest.raises(DTreeError, match="shifted"):
+        classify(tree, {0: 7, 1: 20, 2: 30000})
+
+
+def test_a_category_that_spells_a_missing_mark_stays_a_category(run, write):
+    storeTree(grow(table("NA,a / EU,b / EU,b")), "t")
+    write(lines("x / NA / EU / ?"))
+    assert run("--load t --predict table.txt") == "x,predicted\nNA,a\nEU,b\n?,b\n"
+
+
+@cases("size", [19, 20])
+def test_rows_that_all_meet_an_unseen_value_are_refused_from_twenty(size, run, write):
+    training, rows = table("yes,a / no,b"), [["YN"[n % 2], "a"] for n in range(size)]
+    storeTree(grow(training), "t"), write(csvOf(rows).replace("t", "class", 1))
+    isRefused = size == 20
+    for call in (classifyAll, evaluate):
+        expected = pytest.raises(DTreeError) if isRefused else pytest.warns(UserWarning)
+        with expected as caught:
+            call(grow(training), rows)
+        [said] = [caught.value] if isRefused else [each.message for each in caught]
+        assert f"{size} of {size} rows met a value unseen at that node, such as x = Y" in str(said)
+    for flag in ("--predict", "--test"):
+        run(f"--load t {flag} table.txt", fails=isRefused)
+        assert "such as x = Y" in run.err
+    if isRefused:
+        with pytest.raises(DTreeError, match="validation: 20 of 20"):
+            grow(training, validation=rows)
+
+
+@cases(
+    "call, message",
+    [
+        (lambda write: classify(grow(AB), ["new", "p"]), "1 of 1 row met .* x = new"),
+        (lambda write: classifyProba(grow(AB), ["new", "p"]), "x = new"),
+        (lambda write: grow(table("a,y / b,n / a,?")), "left out 1 row with no class"),
+        (lambda write: evaluate(grow(AB), table("p,p,y / p,p,?")), "left out 1 row"),
+        (lambda write: createTree([{"x": "NA", "t": "y"}], target="t"), "took NA as missing"),
+        (lambda write: createTree([{"x": 1, "t": t} for t in "a?"], target="t"), "left out 1 row"),
+        (lambda write: loadDataSet(write(CLEAN)), r"took \? as missing \(missing=\) in wind"),
+        (lambda write: loadDataSet(write(lines("id,x,y / 1,p,a / 2,p,b"))), "identifiers: id"),
+        (lambda write: loadDataSet(write(lines("x,y / 1,a / 2,a / Total,"))), "remarks or totals"),
+    ],
+)
+def test_lost_data_gets_one_warning_at_the_callers_line(call, message, write):
+    with pytest.warns(UserWarning, match=message) as caught:
+        call(write)
+    assert [each.filename for each in caught] == [__file__]
+
+
+def test_nothing_is_said_where_nothing_is_lost(write):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        rows, labels = loadDataSet(write(FORMS["units"].replace("?", "")))
+        assert loadDataSet(write(CLEAN), missing="?")[0] == rows
+        assert evaluate(createTree(rows, labels), rows)["accuracy"] == 1
+
+
+def test_labels_may_be_left_out():
+    tree, row = grow(AB), {"y": "q", "x": "p"}
+    assert classify(tree, row) == classify(tree, testVec=["p", "q"]) == "n"
+    assert classifyAll(tree, [row], probabilities=True) == [classifyProba(tree, row)]
+    assert explainRow(tree, row) == explainRow(tree, ["x", "y"], row)
+    assert evaluate(tree, AB) == evaluate(tree, ["x", "y"], AB)
+
+
+def test_a_column_that_the_tree_does_not_need_is_neither_read_nor_stored(run, write):
+    write(lines("x,size,town,y / p,1.5,Secretville,a / q,1.5,Secretville,b"))
+    run("table.txt --save t")
+    assert b"Secretville" not in Path("t").read_bytes()
+    assert classifyAll(grabTree("t"), [{"x": "q", "size": "tall", "town": 7}]) == ["b"]
+
+
+@cases("kind", ["array", "pandas", "polars", "pyarrow", "scalars"])
+def test_a_float32_is_its_shortest_decimal(kind):
+    numpy = pytest.importorskip("numpy")
+    cells = numpy.array([[0.7, 0], [0.7, 0], [0.9, 1], [0.9, 1]], "float32")
+    given = {"array": cells, "scalars": list(map(list, cells))}.get(kind)
+    if given is None:
+        library = pytest.importorskip(kind)
+        make = library.table if kind == "pyarrow" else library.DataFrame
+        given = make({"x": cells[:, 0].copy(), "y": cells[:, 1].copy()})
+    tree = createTree(given, ["x"], algorithm="C4.5")
+    assert tree == {"x": {("<=", 0.7): 0, (">", 0.7): 1}}
+    assert classifyAll(tree, given) == [0, 0, 1, 1]
+
+
+@cases(
+    "text, answer", [("10:00:00+08", "a"), ("10:01+0800", "b"), ("2:00 AM", "a"), ("2:01Z", "b")]
+)
+def test_a_date_in_text_is_read_as_a_file_would_have_it(text, answer):
+    tree = grow([[datetime(2024, 1, 1, 1), "a"], [datetime(2024, 1, 1, 3), "b"]])
+    assert classify(tree, [f"2024-01-01 {text}"]) == answer
 
 
 # ---- 5. Pruning ----
@@ -2484,7 +2774,7 @@ def test_a_file_in_format_1_still_opens_whole(write):
         grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 5})))
 
 
-@cases("name", [f"format-{n}.{kind}" for n in (1, 2, 3) for kind in ("tree", "pickle")])
+@cases("name", [f"format-{n}.{kind}" for n in (1, 2, 3, 4) for kind in ("tree", "pickle")])
 def test_a_tree_stored_or_pickled_by_an_earlier_release_opens_whole(name):
     tree, (rows, labels) = grabTree(ROOT / ".ci/fixtures" / name), data("watermelon-numeric.txt")
     fresh = createTree(rows, labels, algorithm="CART", maxDepth=2, surrogates=2)
@@ -2699,6 +2989,68 @@ def test_options_overrule_the_readers_decisions(text, options, rows, write):
     assert loadDataSet(write(text), **options)[0] == rows
 
 
+@cases("space", [" ", "\xa0", "\u202f"])
+def test_a_space_may_group_thousands(space, write):
+    text = lines("x;y / 1_007;a / 950;b / 12_345_678,5;a").replace("_", space)
+    assert [row[0] for row in loadDataSet(write(text))[0]] == [1007, 950, 12345678.5]
+
+
+@cases(
+    "line, cell",
+    [
+        ("'Paris, TX',a", "Paris, TX"),
+        ("'New York',a", "New York"),
+        (r"'O\'Hare, \"IL\"',a", 'O\'Hare, "IL"'),
+        ("O'Hare,a", "O'Hare"),
+        ("'90s,a", "'90s"),
+        ("\"x,'y',z\",a", "x,'y',z"),
+    ],
+)
+def test_wekas_single_quotes_are_quotes_but_an_apostrophe_is_text(line, cell, write):
+    path = write(lines(f"'home town',y / {line} / {line} / '80s,b"))
+    assert loadDataSet(path) == ([[cell, "a"], [cell, "a"], ["'80s", "b"]], ["home town"])
+
+
+@cases("odd", ["<0.5 pending", "<0.5 pending <0.1 >90 n.d. lost"])
+@cases("style", ["{}.5", "{}7", "{}.5mg"])
+def test_a_column_that_is_mostly_numbers_is_never_free_text(odd, style, write):
+    cells = [*map(style.format, range(1, 41)), *odd.split()]
+    with pytest.raises(DTreeError, match="line 42.*'<0.5'"):
+        loadDataSet(write("a,x,y\n" + "".join(f"p,{cell},k\n" for cell in cells)))
+
+
+def test_ticket_codes_are_identifiers_though_most_are_numbers(write):
+    cells = [f"PC {n}" if n % 4 == 0 else n for n in range(17000, 17100)]
+    assert loadDataSet(write("a,x,y\n" + "".join(f"p,{cell},k\n" for cell in cells)))[1] == ["a"]
+
+
+@cases("name, style", [("who", "user{}"), ("order_id", "{}")])
+def test_a_last_column_that_is_an_identifier_is_refused_unless_named(name, style, run, write):
+    write(f"x,{name}\n" + "".join(f"{'pq'[n % 2]},{style.format(n + 99)}\n" for n in range(40)))
+    assert "identifier; name the class by --target" in run("table.txt", fails=True)
+    assert "40 rows" in run(f"table.txt --target {name}")
+
+
+@cases(
+    "trained, cells, isRefused",
+    [
+        ("20% 180%", "0.3 1.5", True),
+        ("10.5% 87.5%", "0.3 1.5", True),
+        ("0.1% 2%", "0.3 0.9", False),
+        ("1% 99%", "5", False),
+    ],
+)
+def test_bare_percentages_are_compared_with_the_trees_range(trained, cells, isRefused, write):
+    tree = createTree([{"rate": r, "y": y} for r, y in zip(trained.split(), "ab")], target="y")
+    rows = [{"rate": float(cell)} for cell in cells.split()]
+    path = write("\n".join(["rate", *cells.split()]))
+    for call in (lambda: classifyAll(tree, rows), lambda: loadDataSet(path, like=tree)[0]):
+        with (
+            pytest.raises(DTreeError, match="could be 30% or 0.3%") if isRefused else nullcontext()
+        ):
+            assert len(call()) == len(rows)
+
+
 def test_names_replace_the_header(write):
     assert loadDataSet(write(CLEAN), names=list("abc")) == (ROWS, ["a", "b"])
 
@@ -2818,6 +3170,12 @@ def test_identifiers_are_left_out_unless_asked_for_or_alone(name, cells, isKept,
             ["1year", "2years", "3years", "4years", "10+years"],
         ),
         ("No no NO yes", ["No", "No", "No", "yes"]),
+        ("9:30 14:15 0:00:36", [9.5, 14.25, 0.01]),
+        ("1:30PM 12:00am", [13.5, 0.0]),
+        ("16:9 4:3", ["16:9", "4:3"]),
+        ("($35.00) $12.50 $(1.25)", [-35.0, 12.5, -1.25]),
+        ("(35) 12", [-35, 12]),
+        ("(1) (2)", ["(1)", "(2)"]),
         ("1_0 none", ["1_0", "none"]),
         ("caf\u00e9 cafe\u0301", ["café", "café"]),
     ],
@@ -2907,7 +3265,7 @@ def test_a_damaged_table_gives_our_error_or_a_tree(write):
         ("age,city / 21,A / 22,B / 65,", [[21, "A"], [22, "B"], [65, None]]),
         ("age,city / 21,A / 65,? / 22,B / Source,", [[21, "A"], [65, None], [22, "B"]]),
         ("age,city / 21, / 65,", [[21, None], [65, None]]),
-        ("at,y / 09:00,a / 09:00,b / 11:30,", [["09:00", "a"], ["09:00", "b"], ["11:30", None]]),
+        ("at,y / 09:00,a / 09:00,b / 11:30,", [[9, "a"], [9, "b"], [11.5, None]]),
         ("x,y / p,a / not so sure, / p,b", [["p", "a"], ["not so sure", None], ["p", "b"]]),
         ("x,y / 1.5,a / nan,b / 2.5,a / 3 rows,", [[1.5, "a"], [None, "b"], [2.5, "a"]]),
         ("f,x,y / p,1.5,a / p,2.5,b / Checked,Ann,", [["p", 1.5, "a"], ["p", 2.5, "b"]]),
@@ -2976,9 +3334,11 @@ def test_a_count_that_is_no_number_of_rows_is_refused(count, message, write):
         loadDataSet(write(lines(f"f,n,c / p,3,y / q,{count},n")), counts="n")
 
 
-def test_counts_are_applied_before_a_column_is_taken_for_a_row_number(write):
-    path = write("years,g,n,c\n" + "".join(f"{years},p,2,y\n" for years in range(1, 7)))
-    assert loadDataSet(path, counts="n")[1] == ["years", "g"]
+@cases("heading", ["id", '""'])
+def test_identifiers_are_judged_before_the_rows_are_written_out(heading, write):
+    path = write(lines(f"{heading},x,y,n / 1,a,no,3 / 2,b,no,4 / 3,a,yes,2"))
+    rows = [["a", "no"]] * 3 + [["b", "no"]] * 4 + [["a", "yes"]] * 2
+    assert loadDataSet(path, counts="n") == (rows, ["x"])
 
 
 def test_like_applies_the_trees_counts_only_to_a_file_with_classes(write):
@@ -3150,13 +3510,13 @@ def test_a_formula_is_defused_wherever_a_spreadsheet_might_find_it(cell, safe, r
     assert f"\na,{safe},p\n" in run("table.txt --predict new.csv")
 
 
-def test_two_layouts_that_give_different_answers_are_refused(run, write):
+def test_two_layouts_that_both_fit_are_refused(run, write):
     write("id,area,rooms,rent\n1,50,2,500.5\n2,130,4,1500\n3,60,2,600\n4,120,3,1400\n5,70,3,700\n")
     write("130,4,0\n", "new.csv")
     assert "give just ['area', 'rooms']" in run("table.txt --classify 130,4,0", fails=True)
     assert "add a header" in run("table.txt --predict new.csv", fails=True)
     assert "\n1500\n" in run("table.txt --classify 130,4")
-    assert "\n500.5\n" in run("table.txt --classify 9,4,0")
+    assert "could be" in run("table.txt --classify 9,4,0", fails=True)
     write("7,130,4,\n", "new.csv")
     assert run("table.txt --predict new.csv") == "id,area,rooms,rent,predicted\n7,130,4,,1500.0\n"
 
@@ -3177,11 +3537,13 @@ def test_a_column_learnt_as_text_stays_text(run, write):
     assert "\nc (c 100.0%)" in run("--load t --classify 2024-01-08,4G")
 
 
-def test_a_tree_whose_labels_were_copied_finds_its_class_in_a_test_file(run):
-    rows, labels = data("loan.txt")
-    storeTree(createTree(rows, labels[:]), "t")
-    assert "accuracy 100.0%" in run("--load t --test data/loan.txt")
-    assert "类别" in run.err
+def test_a_tree_that_does_not_know_its_classs_name_takes_only_a_lone_spare_column(run, write):
+    storeTree(grow(table("p,a / q,b")), "t")
+    write(lines("x,y / p,a / q,b")), write(lines("x,y,z / p,a,b / q,b,a"), "two.txt")
+    assert "accuracy 100.0%" in run("--load t --test table.txt")
+    assert "took y as the class" in run.err
+    assert "any of ['y', 'z']; name it by --target" in run("--load t --test two.txt", fails=True)
+    assert "accuracy 0.0%" in run("--load t --test two.txt --target z")
 
 
 def test_a_closed_standard_input_is_named(run, monkeypatch):
@@ -3303,7 +3665,7 @@ def test_a_lone_leaf_keeps_its_counts_and_columns_on_the_command_line(run):
         ("--load t --max-depth 2", "cannot be combined"),
         ("--load data/loan.txt", "not a stored tree"),
         ("data/loan.txt --predict data/iris.csv", "no column"),
-        ("data/weather-numeric.txt --test data/weather.txt", "line 2, column 2"),
+        ("data/weather-numeric.txt --test data/weather.txt", "line 2, column 3"),
         ("data/loan.txt --save data/../data/loan.txt", "overwrite"),
         ("data/loan.txt --save t.svg --plot t.svg", "overwrite"),
         ("data/loan.txt --save no/such/folder", "cannot write"),
@@ -3312,7 +3674,7 @@ def test_a_lone_leaf_keeps_its_counts_and_columns_on_the_command_line(run):
         ("data/cars.csv --predict data/cars.csv --probabilities", "regression"),
         ("data/loan.txt --class-weight yes=2", "no class 'yes'"),
         ("data/loan.txt --class-weight 2", "expected balanced or"),
-        ("data/cars.csv --weights 6", "or the class"),
+        ("data/cars.csv --weights 6", "is the class"),
         ("data/loan.txt --dates dym", "--dates: expected 'dmy', 'mdy' or 'ymd'"),
     ],
 )
@@ -3353,6 +3715,27 @@ def test_a_renamed_copy_gives_the_same_bytes_in_any_locale_and_under_any_hash_se
         outputs.add((done.stdout.decode(), (tmp_path / "t").read_bytes()))
     assert len(outputs) == 1
     assert "类别" in outputs.pop()[0]
+
+
+@cases("flags", [[], ["-u"]])
+def test_output_that_a_full_disk_cuts_short_is_an_error(flags, tmp_path):
+    resource = pytest.importorskip("resource")
+    words = [sys.executable, *flags, "dtree.py", "data/iris.csv", "--predict", "data/iris.csv"]
+    with open(tmp_path / "out.csv", "w") as out:
+        done = subprocess.run(
+            words, cwd=ROOT, stdout=out, stderr=subprocess.PIPE,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+        )  # fmt: skip
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1].startswith(b"dtree: cannot write")
+
+
+def test_no_output_is_replaced_unless_all_can_be_written(run):
+    run("data/fish.txt --save a")
+    before = Path("a").read_bytes()
+    assert "cannot write" in run("data/loan.txt --save a --plot nodir/b.svg", fails=True)
+    assert Path("a").read_bytes() == before
+    assert sorted(os.listdir()) == ["a", "data"]
 
 
 def test_a_closed_pipe_ends_quietly():
