@@ -64,8 +64,8 @@ from html import escape
 from itertools import accumulate, chain, combinations, compress, islice, repeat, takewhile
 from math import ceil, fsum, inf, isfinite, log, log2, sqrt, ulp
 from operator import add, gt, is_, itemgetter, le, mul, sub
-from statistics import NormalDist
-from struct import Struct
+from statistics import NormalDist, fmean
+from struct import pack
 from typing import Any, NamedTuple, NoReturn, Optional, TypeVar, Union
 
 __version__ = "3.0.0"
@@ -385,11 +385,6 @@ class _Column(NamedTuple):
         """Return the categories among some cells, in their order in the table."""
         return sorted(set(cells) - {None}, key=self.values.__getitem__)
 
-    def among(self, cells: Collection[Cell]) -> _Column:
-        """Return the column with only the values that these cells have."""
-        values = [value for value in self.values if value in cells]
-        return self._replace(values=values if self.isMeasured else _places(values))
-
 
 class _Table(NamedTuple):
     """The training rows, made plain, with all that is settled about them."""
@@ -401,12 +396,12 @@ class _Table(NamedTuple):
     classes: dict[Cell, int]  # each with its place in the table; none in regression
     rows: Rows  # those that have a class and some weight
     weightedRows: Rows  # the same, with any weights in the class cells
+    options: Options  # as they were asked for, so that a fold can be settled afresh
+    rare: Cell  # the class whose share hybrid's leaves show
     isWeighted: bool = False
     votes: Mapping[Cell, float] = {}  # the weights of classes that count only in the answers
-    rare: Cell = None  # the class whose share hybrid's leaves show
     validation: Rows | None = None
     isForTheChapter: bool = False
-    options: Options = {}  # as they were asked for, so that a fold can be settled afresh
     onNode: Callable[[], None] = lambda: None  # moves the command's progress line
 
 
@@ -427,14 +422,14 @@ def _collectorPaused() -> Iterator[None]:
 
 @_collectorPaused()
 def _growBeyondTheBook(table: _Table) -> Tree:
-    return _grow(_Node(list(table.weightedRows), table), range(len(table.labels)), 0)
+    return _grow(_Node(table.weightedRows[:], table))
 
 
-def _grow(node: _Node, axes: Sequence[int], depth: int) -> Tree:
-    """Stop, choose among the columns `axes`, divide, recurse."""
+def _grow(node: _Node) -> Tree:
+    """Stop, choose, divide, recurse."""
     table = node.table
     table.onNode()
-    split = None if _reasonToStop(node, axes, depth) else _choose(node, axes)
+    split = None if _reasonToStop(node) else _choose(node)
     if split is None:
         return node.summary.answer
 
@@ -442,24 +437,20 @@ def _grow(node: _Node, axes: Sequence[int], depth: int) -> Tree:
     tests = _testsFor(node.columns[axis], split.cut, table.columns[axis], table.rules)
     branches = Branches(node.summary, _surrogatesFor(node.rows, axis, tests, table))
     branches.isClear = table.rules.isHybrid and _isClear(split, node)
-    subSets = _divide(node.rows, axis, tests, branches, table)
-    node.release()
-    below = _axesBelow(axes, axis, table)
-    for test, subSet in subSets:
-        child = _Node(subSet, table)
+    for test, child in node.children(axis, tests, branches):
         branches.summaries[test] = child.summary
-        branches[test] = _grow(child, below, depth + 1)
+        branches[test] = _grow(child)
     return {table.labels[axis]: branches}
 
 
-def _reasonToStop(node: _Node, axes: Sequence[int], depth: int) -> str:
+def _reasonToStop(node: _Node) -> str:
     """Say why no split need be tried, or return ''. Such limits are pre-pruning (预剪枝)."""
     rules = node.rules
     summary = node.summary
     isMixed = summary.error > 0 if rules.regression else len(summary.counts) > 1
     if not isMixed:
         return "all rows agree"
-    if not axes:
+    if not node.axes:
         return "no features are left"
     if summary.error < rules.minError * (1 - _CRUMB):
         if rules.regression:
@@ -468,7 +459,7 @@ def _reasonToStop(node: _Node, axes: Sequence[int], depth: int) -> str:
     size = summary.size + _CRUMB if rules.isQuinlan else node.rowCount
     if size < rules.minSplit or size < 2 * rules.minLeaf:
         return "too few rows to split"
-    if depth >= rules.maxDepth:
+    if node.depth >= rules.maxDepth:
         return "the depth limit is reached"
     # Pruning would undo any split here. But C4.5 collapses first, by the errors of all its leaves.
     if rules.alpha and not rules.isQuinlan and _mostToSave(summary, node.table) < rules.alpha:
@@ -483,17 +474,20 @@ def _mostToSave(summary: _Summary, table: _Table) -> float:
     return _totalImpurity(summary, "gain") if summary.counts else inf
 
 
-def _choose(node: _Node, axes: Sequence[int]) -> _Split | None:
+def _choose(node: _Node) -> _Split | None:
     """Return the best split, or None if none is worth making."""
+    rules = node.rules
+    # C4.5 needs every gain, for their average, and in hybrid a later split may cost less.
+    mayStop = not (rules.isQuinlan or rules.isHybrid)
     splits = []
-    for split in _offers(node, axes):
+    for split in _offers(node):
         splits.append(split)
-        if split.score >= node.perfectScore:
+        if mayStop and split.score >= (1 if rules.criterion == "ratio" else node.before) - _TIE:
             break  # Nothing can beat it.
     best = _winner(splits, node)
     if best is None or _reasonToDecline(best, node):
         return None
-    if node.rules.isHybrid and node.rowCount >= _EVEN_FROM and _isNoise(best, node):
+    if rules.isHybrid and node.rowCount >= _EVEN_FROM and _isNoise(best, node):
         # Only something like XOR can pay off below. The best of noise shaves off a few rows and
         # leaves the same node to search again, where an even split gets on with it.
         allowed = [split for split in splits if not _reasonToDecline(split, node)]
@@ -501,16 +495,15 @@ def _choose(node: _Node, axes: Sequence[int]) -> _Split | None:
     return best
 
 
-def _offers(node: _Node, axes: Sequence[int]) -> Iterator[_Split]:
+def _offers(node: _Node) -> Iterator[_Split]:
     """Yield each feature's best split and, in hybrid, that of its missing rows from the rest."""
     node.lineUp()
-    for axis in axes:
+    for axis in node.axes:
         column = node.table.columns[axis]
         search = _bestThreshold if column.isMeasured else _bestBranches
         split = search(node, axis)
-        if split and (
-            split.gain >= _CRUMB or node.rules.isQuinlan or not node.agreesWhereKnown(axis)
-        ):
+        isIdle = split and split.gain < _CRUMB and not node.rules.isQuinlan
+        if split and not (isIdle and node.agreesWhereKnown(axis)):
             yield split
         if node.rules.isHybrid and column.hasGaps:
             yield from _missingAgainstKnown(node, axis)
@@ -534,13 +527,6 @@ def _reasonToDecline(split: _Split, node: _Node) -> str:
         worth = split.score * node.rowCount
         return f"likely noise: worth {worth:.2f} bits, under log2(rows), {log2(node.rowCount):.2f}"
     return ""
-
-
-def _axesBelow(axes: Sequence[int], axis: int, table: _Table) -> Sequence[int]:
-    """Return the columns on offer below a split. A branch for each value uses a feature up."""
-    if table.rules.isBinary or table.columns[axis].isMeasured:
-        return axes
-    return [other for other in axes if other != axis]
 
 
 # ---- Impurity ----
@@ -619,19 +605,6 @@ def _unpack(cell: Cell) -> tuple[Cell, float]:
     return cell if type(cell) is Share else (cell, 1.0)
 
 
-def _summarise(dataSet: Rows, table: _Table) -> _Summary:
-    return _Node(dataSet, table).summary
-
-
-def _average(ys: Row, weights: Sequence[float], isWeighted: bool = False) -> _Summary:
-    size = fsum(weights)
-    first = ys[0]
-    ys = [y - first for y in ys]  # A large offset would drown the differences.
-    mean = fsum(map(mul, ys, weights)) / size
-    error = fsum([weight * (y - mean) ** 2 for y, weight in zip(ys, weights)])
-    return _Summary(first + mean, size, error, {}, isWeighted)
-
-
 def _pilesBy(dataSet: DataSet, axis: int) -> dict[Cell, list[Any]]:
     piles = defaultdict(list)
     for row in dataSet:
@@ -652,73 +625,74 @@ def _less(counts: Counts, part: Counts) -> Counts:
 Move = tuple[Cell, Any, float]  # (value, class number, weight), of one row or of several alike
 
 
+Span = tuple[int, float, slice]  # (class number, weight, place in the columns) of a pile of rows
+
+
 class _Node:
-    """The rows at one node, and their `summary`.
+    """The rows at one node, their `summary`, and the columns still on offer there, `axes`.
 
     To search for a split, lineUp turns the rows into `columns`, beside each row's class number,
     in `ks`, and its weight. `whole` then has the counts of all the rows.
     """
 
-    def __init__(self, dataSet: Rows, table: _Table) -> None:
-        self.table = table
-        self.rules = table.rules
+    def __init__(self, dataSet: Rows, table: _Table, axes: Any = None, depth: int = 0) -> None:
         self.rows = dataSet
         self.rowCount = len(dataSet)
-        self.ks: list[Any]
-        self.piles: dict[Cell, Rows] = {}  # the rows of each class and weight
+        self.table = table
+        self.rules = table.rules
+        self.axes: Sequence[int] = range(len(table.labels)) if axes is None else axes
+        self.depth = depth
         self.summary = self.average() if table.rules.regression else self.vote()
 
     def vote(self) -> _Summary:
-        table = self.table
-        self.piles = _pilesBy(self.rows, -1)
+        self.piles = _pilesBy(self.rows, -1)  # the rows of each class and weight
         counts: dict[Cell, float] = {}
         for cell, rows in self.piles.items():
             label, weight = _unpack(cell)
             counts[label] = counts.get(label, 0.0) + weight * len(rows)
+        self.classes = sorted(counts, key=self.table.classes.__getitem__)
         # A tie goes to the class seen first: at the node in ID3, and in the table in the others.
-        if self.rules.algorithm != "ID3" and len(counts) > 1:
-            counts = {
-                label: counts[label] for label in sorted(counts, key=table.classes.__getitem__)
-            }
-        return _vote(counts, table.isWeighted, table.rare)
+        if self.rules.algorithm != "ID3":
+            counts = {label: counts[label] for label in self.classes}
+        return _vote(counts, self.table.isWeighted, self.table.rare)
 
     def average(self) -> _Summary:
-        self.ks = [row[-1] for row in self.rows]
-        self.weights = [1.0] * self.rowCount
-        if type(self.ks[0]) is Share:
-            self.ks, self.weights = map(list, zip(*self.ks))
-        return _average(self.ks, self.weights, self.table.isWeighted)
+        ys: Row = [row[-1] for row in self.rows]
+        weights: Any = [1.0] * self.rowCount
+        if type(ys[0]) is Share:
+            ys, weights = zip(*ys)
+        first = ys[0]
+        self.ks = [y - first for y in ys]  # A large offset would drown the differences.
+        self.weights = weights
+        size = fsum(weights)
+        mean = fsum(map(mul, self.ks, weights)) / size
+        error = fsum([weight * (y - mean) ** 2 for y, weight in zip(self.ks, weights)])
+        return _Summary(first + mean, size, error, {}, self.table.isWeighted)
 
     def lineUp(self) -> None:
-        self.spans: list[
-            tuple[int, float, slice]
-        ] = []  # (class number, weight, place) of each pile
+        self.spans: list[Span] = []
         self.unit = 1.0  # turns a score into the user's units
-        if self.rules.regression:
-            self.scaleTargets()
-        else:
-            self.joinPiles()
+        rows = self.scaleTargets() if self.rules.regression else self.joinPiles()
+        self.columns = list(zip(*rows))
         self.impurity = _CRITERIA[self.rules.criterion].impurity
         self.before = self.impurity(self.whole)
-        self.perfectScore = self.highestScore() - _TIE
 
-    def joinPiles(self) -> None:
-        counts = self.summary.counts
-        classes = sorted(counts, key=self.table.classes.__getitem__)
-        self.whole = [counts[label] for label in classes]
-        numbers = _places(classes)
+    def joinPiles(self) -> Rows:
+        """Return the rows pile by pile, with the largest last."""
+        self.whole = [self.summary.counts[label] for label in self.classes]
+        numbers = _places(self.classes)
         self.ks, self.weights = [], []
         ordered: Rows = []
         for rows in sorted(self.piles.values(), key=len):
             label, weight = _unpack(rows[0][-1])
-            span = slice(len(ordered), len(ordered) + len(rows))
-            self.spans.append((numbers[label], weight, span))
+            start = len(ordered)
+            ordered += rows
             self.ks += [numbers[label]] * len(rows)
             self.weights += [weight] * len(rows)
-            ordered += rows
-        self.columns = list(zip(*ordered))
+            self.spans.append((numbers[label], weight, slice(start, len(ordered))))
+        return ordered
 
-    def scaleTargets(self) -> None:
+    def scaleTargets(self) -> Rows:
         """Let a measurement pass for two classes."""
         low = min(self.ks)
         span = max(self.ks) - low
@@ -726,26 +700,21 @@ class _Node:
         self.unit = span**2 / 2
         ones = fsum(map(mul, self.ks, self.weights))
         self.whole = [self.summary.size - ones, ones]
-        self.columns = list(zip(*self.rows))
+        return self.rows
 
-    def release(self) -> None:
-        """Let go of the rows: a deep tree must not hold a copy of the table for every level."""
-        self.rows.clear()
-        del self.piles, self.columns, self.ks, self.weights
-
-    def highestScore(self) -> float:
-        """Return a score that no feature can beat."""
-        if self.rules.isQuinlan or self.rules.isHybrid:
-            return inf  # C4.5 needs every gain, for their average, and hybrid scores in bits.
-        if self.rules.criterion == "ratio":
-            return 1.0
-        if self.rules.regression and 2 < self.rowCount < 9 and None not in chain(*self.columns):
-            # No feature beats the target itself, and among so few rows one soon equals it.
-            moves = sorted(zip(self.ks, self.ks, self.weights))
-            _, left, _ = _sweepTwo(moves, self.whole, ())
-            if left:
-                return self.before - _meanImpurity([left, _less(self.whole, left)], _gini)
-        return self.before
+    def children(
+        self, axis: int, tests: list[Test], branches: Branches
+    ) -> Iterator[tuple[Test, _Node]]:
+        """Yield each test with the node below it. This one is then of no further use."""
+        table, axes, depth = self.table, self.axes, self.depth
+        subSets = _divide(self.rows, axis, tests, branches, table)
+        self.rows.clear()  # A deep tree must not hold a copy of the table for every level.
+        vars(self).clear()
+        if not (table.rules.isBinary or table.columns[axis].isMeasured):
+            axes = [other for other in axes if other != axis]  # A branch a value uses it up.
+        for test, rows in subSets:
+            if rows:
+                yield test, _Node(rows, table, axes, depth + 1)
 
     def moves(self, axis: int) -> Iterator[Move]:
         return zip(self.columns[axis], self.ks, self.weights)
@@ -1199,7 +1168,7 @@ def _prefixes(parts: list[Counts], known: Counts, rows: list[int], table: _Table
     for positions in _positions(parts, known):
         order = sorted(range(len(parts)), key=positions.__getitem__)
         moves = _movesOf({number: parts[number] for number in order})
-        barred = _barred(order, [rows[n] for n in order], table.rules.minLeaf) if rows else ()
+        barred = _barred(order, _pick(rows, order), table.rules.minLeaf) if rows else ()
         last, left, _ = _sweep(moves, known, barred, table)
         if left:
             yield order[: order.index(last) + 1], left
@@ -1300,17 +1269,16 @@ def _divide(
     return subSets.items()
 
 
-def _resend(tree: Tree, dataSet: Rows, table: _Table) -> Iterator[tuple[Test, Tree, Rows]]:
-    """Send rows down a split that stands. A value new to it gets a leaf, yet to be named."""
+def _resend(tree: Tree, node: _Node) -> Iterator[tuple[Test, Tree, _Node]]:
+    """Send a node's rows down a split that stands. A value new to it gets an unnamed leaf."""
     feature, branches = _top(tree)
-    axis = table.labels.index(feature)
-    column = table.columns[axis]
+    axis = node.table.labels.index(feature)
+    column = node.table.columns[axis]
     tests = list(branches)
-    if not (table.rules.isBinary or column.isMeasured):
-        tests = column.inOrder([row[axis] for row in dataSet])
-    for test, rows in _divide(dataSet, axis, tests, branches, table):
-        if rows:
-            yield test, branches.get(test, ""), rows
+    if not (node.rules.isBinary or column.isMeasured):
+        tests = column.inOrder([row[axis] for row in node.rows])
+    for test, child in node.children(axis, tests, branches):
+        yield test, branches.get(test, ""), child
 
 
 def _weightOf(dataSet: DataSet) -> float:
@@ -1489,34 +1457,35 @@ def _movesOf(parts: Mapping[Cell, Counts]) -> list[Move]:
 
 def _withCounts(tree: Tree, table: _Table) -> Tree:
     """Return the chapter's tree with counts, branches in the table's order, and maxDepth."""
-    counted, _ = _recount(tree, table.rows, 0, table)
-    return counted
+    return _recount(tree, _Node(table.rows[:], table))
 
 
-def _recount(tree: Tree, dataSet: Rows, depth: int, table: _Table) -> tuple[Tree, _Summary]:
+def _recount(tree: Tree, node: _Node) -> Tree:
+    table, summary = node.table, node.summary
     table.onNode()
-    summary = _summarise(dataSet, table)
     feature, grown = _top(tree)
-    if not grown:
-        if tree != summary.answer:  # An edited chapter may name its leaves in another way.
-            summary = summary._replace(answer=tree, error=summary.size - summary.weightOf(tree))
-        return tree, summary
-    if depth >= table.rules.maxDepth:
-        return summary.answer, summary
+    if not grown or node.depth >= table.rules.maxDepth:
+        return summary.answer if grown else tree
 
     branches = Branches(summary)
-    if feature in table.labels:
-        axis = table.labels.index(feature)
-        piles = _pilesBy(dataSet, axis)
-        for value in table.columns[axis].inOrder(piles.keys() & grown.keys()):
-            counted = _recount(grown[value], piles[value], depth + 1, table)
-            branches[value], branches.summaries[value] = counted
+    below = _resend(tree, node) if feature in table.labels else ()
+    for value, subtree, child in below:
+        if value in grown:
+            counts = child.summary
+            branches[value] = leaf = _recount(subtree, child)
+            if _isLeaf(leaf) and leaf != counts.answer:  # An edited chapter may name it otherwise.
+                counts = counts._replace(answer=leaf, error=counts.size - counts.weightOf(leaf))
+            branches.summaries[value] = counts
     if not branches:
         raise DTreeError(
             f"growTree split on {_brief(feature)}, but no row has {_brief([*grown])} there; "
             "it should make a leaf when the chooser gives None or -1"
         )
-    return {feature: branches}, summary
+    for value, leaf in grown.items():
+        if value not in branches and _isLeaf(leaf):  # Zhou Zhihua gives every value a branch.
+            branches[value] = leaf
+            branches.summaries[value] = summary._replace(answer=leaf, size=0.0, error=0.0)
+    return {feature: branches}
 
 
 # ======================================================================================
@@ -1583,15 +1552,15 @@ def _asWritten(cells: Sequence[Cell], source: Any) -> Sequence[Cell]:
     narrow = re.match(r"(?i)(float32|float\b)|float16|halffloat", _storageOf(source))
     if not narrow:
         return cells
-    packer = Struct("f" if narrow[1] else "e")
+    code, fewest = ("f", 6) if narrow[1] else ("e", 3)
 
     def shortest(number: Cell) -> Cell:
         if isinstance(number, list):  # a row of an array
             return list(map(shortest, number))
-        for digits in range(6 if narrow[1] else 3, 10):
+        for digits in range(fewest, 10):
             with suppress(TypeError, OverflowError):
                 short = float(f"{number:.{digits}g}")
-                if packer.pack(short) == packer.pack(number):
+                if pack(code, short) == pack(code, number):
                     return short
         return number
 
@@ -1661,6 +1630,10 @@ def _plainCells(cells: Row, where: str) -> tuple[Row, dict[Cell, None]]:
 def _commonest(cells: Iterable[Cell]) -> Cell:
     [(cell, _)] = Counter(cells).most_common(1)
     return cell
+
+
+def _pick(items: Sequence[_T], numbers: Iterable[int]) -> list[_T]:
+    return [items[number] for number in numbers]
 
 
 def _places(items: Iterable[_T]) -> dict[_T, int]:
@@ -1750,8 +1723,8 @@ def _errorsFrom(place: str) -> Iterator[None]:
 
 def _asKeywords(message: str) -> str:
     """Name a message's flags as Python does."""
-    message = re.sub(r"--(categorical|numeric|missing|decimal|dates|target)\b", r"\1=", message)
-    return message.replace("--keep-case", "keepCase=")
+    flags = r"--(categorical|numeric|missing|decimal|dates|target|keepCase)\b"
+    return re.sub(flags, r"\1=", message.replace("--keep-case", "--keepCase"))
 
 
 def _warn(message: str) -> None:
@@ -1870,8 +1843,7 @@ def _passedTest(tests: Collection[Test], value: Cell) -> Test:
 
 
 def _signOf(test: Test) -> str:
-    sign: str = test[0] if type(test) is tuple else "="
-    return sign
+    return str(test[0]) if type(test) is tuple else "="
 
 
 def _members(test: Test) -> Sequence[Cell]:
@@ -1879,8 +1851,7 @@ def _members(test: Test) -> Sequence[Cell]:
     if type(test) is not tuple:
         return (test,)
     sign, bound = test
-    members: Sequence[Cell] = bound if sign == "in" else (bound,)
-    return members
+    return tuple(bound) if sign == "in" else (bound,)
 
 
 def _isTest(test: Test) -> bool:
@@ -1926,7 +1897,8 @@ class _Summary(NamedTuple):
         return self.counts.get(label, 0.0)
 
     def probability(self, label: Cell) -> float:
-        return self.weightOf(label) / self.size
+        """A leaf that no row reached has its parent's counts."""
+        return self.weightOf(label) / (self.size or fsum(self.counts.values()))
 
 
 def _vote(counts: dict[Cell, float], isWeighted: bool = False, rare: Cell = None) -> _Summary:
@@ -2034,30 +2006,29 @@ def _dumpSchema(schema: _Schema | None) -> Stored:
 def _loadSchema(stored: Stored) -> _Schema | None:
     if stored is None:
         return None
-    summary = stored["summary"] and _Summary(*stored["summary"])
-    if "reading" in stored:
-        stored = {"guess": summary and summary.answer, **stored, **_formsOfOld(stored)}
-    fields = {name: stored[name] for name in _Schema._fields if name in stored}
-    fields["forms"] = {form[0]: _Form(*form) for form in stored["forms"]}
-    fields["target"] = _Form(*stored["target"])
-    fields["summary"] = summary
-    return _Schema(**fields)
+    fields = _upgraded(**stored) if "reading" in stored else stored
+    schema = _Schema(**fields)
+    return schema._replace(
+        forms={form[0]: _Form(*form) for form in fields["forms"]},
+        target=_Form(*schema.target),
+        summary=schema.summary and _Summary(*schema.summary),
+    )
 
 
-def _formsOfOld(stored: dict[str, Any]) -> dict[str, Any]:
+def _upgraded(columns: Any, kinds: Any, classes: Any, reading: Any, **fields: Any) -> Options:
     """Formats 1 to 3 have a kind for each column, and one way of reading for the whole file."""
-    reading = dict(stored["reading"])
     unitsAndOrders = reading.pop("forms", {})
-    counts = reading.pop("counts", None)
+    fields["counts"] = reading.pop("counts", None)
 
     def form(name: Hashable, kind: str) -> _Form:
         field = "dates" if kind == "date" else "unit"
         return _Form(name, kind, **reading, **{field: unitsAndOrders.get(str(name), "")})
 
-    classes = dict.fromkeys(stored["classes"])
-    target = form(stored["target"], "numeric" if stored["regression"] else _kindOf(classes))
-    forms = list(map(form, stored["columns"], stored["kinds"]))
-    return {"forms": forms, "target": target._replace(words=classes), "counts": counts}
+    fields["forms"] = map(form, columns, kinds)
+    target = form(fields["target"], "numeric" if fields["regression"] else _kindOf(classes))
+    fields["target"] = target._replace(words=dict.fromkeys(classes))
+    fields.setdefault("guess", fields["summary"] and fields["summary"][0])
+    return fields
 
 
 def _summaries(branches: Mapping[Test, Tree]) -> dict[Test, _Summary]:
@@ -2118,17 +2089,6 @@ def _forks(tree: Tree) -> Iterator[Fork]:
             stack += reversed(branches.values())
 
 
-def _levels(tree: Tree) -> Iterator[list[Fork]]:
-    """Yield the splits at each depth, from the root down."""
-    subtrees = [tree]
-    while True:
-        forks = [(feature, branches) for feature, branches in map(_top, subtrees) if branches]
-        if not forks:
-            return
-        yield forks
-        subtrees = [subtree for _, branches in forks for subtree in branches.values()]
-
-
 def _leaves(tree: Tree) -> Iterator[Cell]:
     if not isinstance(tree, dict):
         yield tree
@@ -2147,23 +2107,26 @@ def _countLeaves(tree: Tree) -> int:
 
 
 def _countLevels(tree: Tree) -> int:
-    return sum(1 for _ in _levels(tree))
+    return max([1 + _countLevels(subtree) for subtree in _branchesOf(tree).values()], default=0)
 
 
 def _checkTree(tree: Tree) -> Tree:
     """Return the tree, or refuse it if it is malformed or, through sharing, all but endless."""
     seen = set()
     repeats = 0
-    for depth, forks in enumerate(_levels(tree), 1):
-        if depth > _MAX_DEPTH:
+    stack = [(tree, 1)]
+    while stack:
+        subtree, depth = stack.pop()
+        feature, branches = _top(subtree)
+        if branches and depth > _MAX_DEPTH:
             raise DTreeError(f"the tree is over {_MAX_DEPTH} levels deep, or holds itself")
-        for feature, branches in forks:
-            if id(branches) in seen:
-                repeats += len(branches)
-            seen.add(id(branches))
-            if repeats > 100_000:
-                raise DTreeError("the tree repeats shared subtrees for over 100,000 branches")
-            _checkTests(feature, branches)
+        if id(branches) in seen:
+            repeats += len(branches)
+        if repeats > 100_000:
+            raise DTreeError("the tree repeats shared subtrees for over 100,000 branches")
+        seen.add(id(branches))
+        _checkTests(feature, branches)
+        stack += zip(branches.values(), repeat(depth + 1))
     return tree
 
 
@@ -2188,8 +2151,7 @@ def _formOfTests(feature: Hashable, tests: Collection[Test]) -> _Form:
 
 
 def _remembered(tree: Tree) -> _Schema | None:
-    _, branches = _top(tree)
-    return getattr(branches, "schema", None)
+    return getattr(_branchesOf(tree), "schema", None)
 
 
 def _schemaOf(tree: Tree) -> _Schema:
@@ -2258,12 +2220,16 @@ class _Sheet(NamedTuple):
     partial: Collection[Hashable] = ()  # the names that some dicts lack
     declared: Collection[Hashable] = ()  # the columns that a frame holds as categories
 
+    @property
+    def first(self) -> Hashable:
+        return next(iter(self.columns))
+
     def only(self, numbers: Sequence[int]) -> _Sheet:
         """Return the sheet with just these rows, which may repeat."""
         if numbers == list(range(len(self.lines))):
             return self
-        columns = {name: [cells[n] for n in numbers] for name, cells in self.columns.items()}
-        return self._replace(columns=columns, lines=[self.lines[n] for n in numbers])
+        columns = {name: _pick(cells, numbers) for name, cells in self.columns.items()}
+        return self._replace(columns=columns, lines=_pick(self.lines, numbers))
 
     def renamed(self, names: Iterable[Hashable]) -> _Sheet:
         """Return the sheet with each column under the caller's spelling of its name."""
@@ -2315,7 +2281,7 @@ class _Field:
         tidy = str.strip if joined.isascii() and "'" not in joined else _tidy
         self.texts = dict(zip(strings, map(tidy, strings)))
         self.marks = {mark for mark in ("", *self.form.missing) if mark not in form.words}
-        self.gaps = [cell for cell, text in self.texts.items() if text in self.marks]
+        self.gaps: list[Cell] = [cell for cell, text in self.texts.items() if text in self.marks]
         for cell in self.gaps:
             del self.texts[cell]
 
@@ -2627,12 +2593,13 @@ def _readNumbers(field: _Field) -> dict[Cell, Cell]:
         what = f"in {unit} like the rest" if unit else "a finite number"
         field.refuse(cell, f"is not {what}; correct it, or see --missing, --decimal, --categorical")
 
-    marks = _numbersAmong(tuple(field.form.missing))  # The mark -9 also covers -9.0.
-    if marks:
+    marks = {
+        _number(mark, ".") for mark in field.marks if mark[-1:].isdigit()
+    }  # The mark -9 also covers -9.0.
+    if marks or len(numbers) < len(field.texts):
         numbers = {cell: number for cell, number in numbers.items() if number not in marks}
-        field.gaps += marks.intersection(field.typed)
-    if len(numbers) < len(field.texts):
         field.gaps += [cell for cell in field.texts if cell not in numbers]
+        field.gaps += [cell for cell in field.typed if cell in marks]
     _checkThousands(field, numbers)
     if unit == "%" and not any(units.values()):
         typed = {cell: cell for cell in field.typed if type(cell) in _NUMBERS and cell not in marks}
@@ -2640,11 +2607,6 @@ def _readNumbers(field: _Field) -> dict[Cell, Cell]:
     if all(type(x) is int or (x.is_integer() and abs(x) < _EXACT) for x in numbers.values()):
         return dict(zip(numbers, map(int, numbers.values())))
     return numbers
-
-
-@lru_cache(32)
-def _numbersAmong(marks: tuple[str, ...]) -> set[Cell]:
-    return {_number(mark, ".") for mark in marks} - {None}
 
 
 def _spanOf(numbers: Iterable[Cell]) -> tuple[float, float]:
@@ -2710,7 +2672,7 @@ def _readTraining(
     labelled = sheet  # Only the rows with a class have a say in what the columns are.
     if classes.count(None) < len(classes) or not keepsUnlabelled:
         labelled = _withoutUnlabelled(classField, classes, isNoted=not keepsUnlabelled)
-    _refuseOddRows(labelled, asked)
+    _refuseOddRows(labelled, asked.forms.get(sheet.first, asked.target).isMeasured is False)
     fields = [field.on(labelled) for field in fields]
     fields = _withoutIdentifiers(labelled, fields, _rowNumber(sheet))
 
@@ -2905,6 +2867,10 @@ def _noteMissing(fields: list[_Field]) -> None:
 _TOTAL = re.compile(r"(?i) *((grand |sub-? ?)?totals?|合计|总计|小计)\W*$")
 
 
+def _hasText(cells: Iterable[str]) -> bool:
+    return bool("".join(cells).strip())
+
+
 def _loosely(row: Row) -> list[str]:
     return [str(cell).strip().casefold() for cell in row]
 
@@ -2915,7 +2881,7 @@ def _withoutHeaders(sheet: _Sheet) -> _Sheet:
         return sheet
     copies: Sequence[int] = range(len(sheet.lines))
     for heading, cells in zip(_loosely(sheet.top), sheet.columns.values()):
-        texts = _loosely([cells[number] for number in copies])
+        texts = _loosely(_pick(cells, copies))
         copies = [number for number, text in zip(copies, texts) if text == heading]
     if not copies:
         return sheet
@@ -2942,27 +2908,21 @@ def _withoutUnlabelled(field: _Field, classes: Row, isNoted: bool = True) -> _Sh
     return sheet.only(kept)
 
 
-def _refuseOddRows(sheet: _Sheet, asked: _Schema) -> None:
+def _refuseOddRows(sheet: _Sheet, isCategorical: bool) -> None:
     """Refuse rows that would pass for data: Python's lists, totals, or a second header."""
-    name = next(iter(sheet.columns))
     columns = list(sheet.columns.values())
-    first, last = columns[0][0], columns[0][-1]
-    form = asked.forms.get(name, asked.target if name == asked.target.name else _Form(name))
-    isChecked = form.isMeasured is not False and len(sheet.lines) >= 3
-    if sheet.file and re.fullmatch(r" *\[[^]]*", first) and "]" in columns[-1][0]:
-        _Field(sheet, form).refuse(first, "starts a Python list; remove the brackets")
-    if isChecked and _TOTAL.match(str(last)) and _loosely(columns[0]).count(*_loosely([last])) == 1:
-        _Field(sheet, form).refuse(last, "starts a row of totals; delete it, or see --categorical")
-    isOddInEach = (3 * len(set(c)) <= len(c) and c.count(c[0]) == 1 for c in columns)
-    if (
-        isChecked
-        and sheet.file
-        and sheet.top
-        and "header" not in sheet.options
-        and all(isOddInEach)
-    ):
-        problem = "starts a second header; delete one, or keep this row by --header"
-        _Field(sheet, form).refuse(first, problem)
+    cells = columns[0]
+    isChecked = len(cells) >= 3 and not isCategorical
+    mayBeHeader = isChecked and sheet.file and sheet.top and "header" not in sheet.options
+    if sheet.file and re.fullmatch(r" *\[[^]]*", cells[0]) and "]" in columns[-1][0]:
+        cell, problem = cells[0], "a Python list; remove the brackets"
+    elif isChecked and _TOTAL.match(str(cells[-1])) and Counter(cells)[cells[-1]] == 1:
+        cell, problem = cells[-1], "a row of totals; delete it, or see --categorical"
+    elif mayBeHeader and all(3 * len(set(c)) <= len(c) and c.count(c[0]) == 1 for c in columns):
+        cell, problem = cells[0], "a second header; delete one, or keep this row by --header"
+    else:
+        return
+    _Field(sheet, _Form(sheet.first)).refuse(cell, f"starts {problem}")
 
 
 def _writtenOut(sheet: _Sheet, name: Hashable) -> _Sheet:
@@ -2996,21 +2956,17 @@ def _withoutIdentifiers(sheet: _Sheet, fields: list[_Field], counter: Hashable) 
     kept, identifiers = [], []
     for field in fields:
         name = field.form.name
-        isNameless = _NAMELESS.fullmatch(headings.get(name, ""))
-        if isNameless and not (field.texts or field.typed or "".join(field.gaps).strip()):
+        isNameless = bool(_NAMELESS.fullmatch(headings.get(name, "")))
+        if isNameless and not (field.texts or field.typed or _hasText(field.gaps)):
             continue
         kept.append(field)
         isAsked = field.form.isMeasured is not None or "features" in sheet.options
         _guessForm(field)
-        isIndex = (
-            bool(headings) and name == next(iter(headings)) and (isNameless or name == "index")
-        )
-        if not isAsked and (name == counter or _isIdentifier(field, bool(isIndex))):
+        isIndex = name == sheet.first and name in headings and (isNameless or name == "index")
+        if not isAsked and (name == counter or _isIdentifier(field, isIndex)):
             identifiers.append(name)
     if len(identifiers) == len(kept):  # Something must be left, and a count is better than names.
-        identifiers = (
-            [name for name in identifiers if name != counter] if counter in identifiers else []
-        )
+        identifiers = identifiers[1:] if identifiers[:1] == [counter] else []
     if identifiers:
         names = _some(list(map(_item, identifiers)))
         sheet.notes[f"left out as identifiers: {names} (--numeric, --categorical)"] = True
@@ -3022,9 +2978,8 @@ def _rowNumber(sheet: _Sheet) -> Hashable:
 
     Some rows may have been deleted, as in 1, 2, 4, 5, 6. But 1, 2, 4, 8, 16 is a measurement.
     """
-    name, cells = next(iter(sheet.columns.items()))
     numbers: list[int] = []
-    for cell in cells:
+    for cell in sheet.columns[sheet.first]:
         found = re.fullmatch(r"(\d{1,15})([.,]0*)?", _tidy(str(cell)))  # 7, 007 or 7.0
         if not found or (numbers and int(found[1]) <= numbers[-1]):
             return None
@@ -3032,7 +2987,7 @@ def _rowNumber(sheet: _Sheet) -> Hashable:
     steps = list(map(sub, numbers[1:], numbers))
     starts = [1] if sheet.top or "names" in sheet.options else [0, 1]
     isCount = len(numbers) >= 5 and numbers[0] in starts and 2 * steps.count(1) > len(steps)
-    return name if isCount else None
+    return sheet.first if isCount else None
 
 
 def _isIdentifier(field: _Field, isIndex: bool = False) -> bool:
@@ -3242,8 +3197,9 @@ def _mix(tree: Tree, ends: Ends) -> _Summary:
         return end
     root = getattr(_branchesOf(tree), "total", None)
     votes = dict.fromkeys(root.counts if root else (), 0.0)  # The table's order settles a tie.
-    for share, (answer, size, _, counts, *_) in ends:
-        for label, count in (counts or {answer: size}).items():
+    for share, end in ends:
+        size = end.size or fsum(end.counts.values())
+        for label, count in (end.counts or {end.answer: size}).items():
             votes[label] = votes.get(label, 0.0) + share * count / size
     return _Summary(_heaviest(votes), 1.0, 0.0, votes)
 
@@ -3297,45 +3253,42 @@ def _outcomes(
     return outcomes
 
 
+Node = Any  # a _Junction, or the _Summary where a row ends
+Onward = list[tuple[Node, float]]  # Ways, with nodes in place of tests
+
+
 class _Junction:
     """A split with its column number, and with what earlier rows found out about its values."""
 
-    __slots__ = ("axis", "below", "byValue", "high", "low", "threshold", "tree", "withoutValue")
-
-    def __init__(self, tree: Tree, axis: int) -> None:
+    def __init__(self, tree: Tree, axes: dict[Hashable, int]) -> None:
+        feature, branches = _top(tree)
         self.tree = tree
-        self.axis = axis
+        self.axis = axes.get(feature, 0)  # _ways refuses an absent feature.
         self.below: dict[Test, Node] = {}
+        summaries = _summaries(branches)
+        for test, subtree in branches.items():
+            if isinstance(subtree, dict):
+                self.below[test] = _Junction(subtree, axes)
+            else:
+                self.below[test] = summaries.get(test) or _voteOfLeaves(subtree)
         self.byValue: dict[Cell, Node] = {}
         self.withoutValue: Onward = []
         self.threshold: float | None = None  # If it has one, `low` and `high` are its two sides.
-        self.low: Node
-        self.high: Node
+        if feature in axes:
+            self.learnTests(list(branches))
 
-    def learnTests(self) -> None:
+    def learnTests(self, tests: list[Test]) -> None:
         """Note the branch of each value that a test names, or the two sides of a threshold."""
-        tests = list(self.below)
         bound = tests[0][-1] if _signOf(tests[0]) == "<=" else None
         if type(bound) in _NUMBERS and tests == [("<=", bound), (">", bound)]:
             self.threshold = bound
             self.low, self.high = self.below.values()
-        elif _KNOWN in tests and len(tests) == 2 and _MISSING in tests:
+        elif tests == [_MISSING, _KNOWN]:
             self.threshold = inf  # Every number is known.
             self.low = self.below[_KNOWN]
         elif set(map(_signOf, tests)) in ({"="}, {"in"}):
             for test in reversed(tests):  # The first subset to hold a value wins it.
                 self.byValue.update(dict.fromkeys(_members(test), self.below[test]))
-
-
-class _DeadEnd(NamedTuple):
-    """Where a value with no branch ends."""
-
-    summary: _Summary
-    unseen: Unseen
-
-
-Node = Union[_Junction, _DeadEnd, _Summary]
-Onward = list[tuple[Node, float]]  # Ways, with nodes in place of tests
 
 
 class _Index:
@@ -3344,28 +3297,13 @@ class _Index:
     def __init__(self, tree: Tree, labels: Labels, schema: _Schema | None) -> None:
         self.labels = labels
         self.schema = schema
-        self.axes = _places(labels)
-        self.start: Onward = [(self.junction(tree), 1.0)]
+        self.start = [(_Junction(tree, _places(labels)), 1.0)]
         self.unseen: Unseen | None = None  # the first that the latest row met
         if not labels:
             _ways(tree, _Query(labels, [], schema))  # to say what is absent
 
-    def junction(self, tree: Tree) -> _Junction:
-        feature, branches = _top(tree)
-        junction = _Junction(tree, self.axes.get(feature, 0))  # _ways refuses an absent feature.
-        summaries = _summaries(branches)
-        for test, subtree in branches.items():
-            if isinstance(subtree, dict):
-                junction.below[test] = self.junction(subtree)
-            else:
-                junction.below[test] = summaries.get(test) or _voteOfLeaves(subtree)
-        if feature in self.axes:
-            junction.learnTests()
-        return junction
-
     def follow(self, onward: Onward, row: Row, share: float, ends: Ends) -> None:
         """Add to `ends` wherever a share of the row ends up from these nodes."""
-        node: Any
         for node, part in onward:
             while type(node) is _Junction:
                 value = row[node.axis]
@@ -3377,9 +3315,6 @@ class _Index:
                     self.follow(self.ask(node, row), row, share * part, ends)
                     break
             else:
-                if type(node) is _DeadEnd:
-                    self.unseen = self.unseen or node.unseen
-                    node = node.summary
                 ends.append((share * part, node))
 
     def ask(self, junction: _Junction, row: Row) -> Onward:
@@ -3389,9 +3324,10 @@ class _Index:
             return junction.withoutValue
         [(feature, branches)] = junction.tree.items()
         value, ways = _ways(junction.tree, _Query(self.labels, row, self.schema))
-        onward: Onward = [(junction.below[test], part) for test, part in ways]
-        if not onward:
-            onward = [(_DeadEnd(_voteAtTop(junction.tree), (feature, value)), 1.0)]
+        if not ways:
+            self.unseen = self.unseen or (feature, value)
+            return [(_voteAtTop(junction.tree), 1.0)]
+        onward = [(junction.below[test], part) for test, part in ways]
         if value is None:
             if not getattr(branches, "surrogates", None):  # With them, the rest of the row matters.
                 junction.withoutValue = onward
@@ -3422,27 +3358,8 @@ class _Pruner(NamedTuple):
     slack: float = 0.0  # how much more a leaf may cost and still win
 
 
-class _PruneNote(NamedTuple):
-    """A note of a subtree that was replaced."""
-
-    path: Path
-    unit: str
-    newCost: float
-    oldCost: float
-    replacement: str = "a leaf"
-
-
-class _AlphaSearch(NamedTuple):
-    """A note of the cross-validation that chose alpha. Each list has an item for each tree."""
-
-    alphas: list[float]  # from which that tree is the best
-    leaves: list[int]
-    errors: list[float]
-    best: int
-    chosen: float
-
-
-Notes = list[Union[_PruneNote, _AlphaSearch]]
+# A note is a line of text, or for a cut (where, what replaced it, unit, new cost, old cost).
+Notes = list[Union[str, tuple[Path, str, str, float, float]]]
 
 
 def _train(table: _Table) -> Tree:
@@ -3468,7 +3385,7 @@ def _prune(tree: Tree, table: _Table, notes: Notes | None = None) -> Tree:
         table = table._replace(rules=rules._replace(alpha=_chooseAlpha(tree, table, notes)))
     if rules.prune == "error-based" and not rules.isBinary:
         # Only a branch for each value has room for the categories that raising would bring.
-        tree, _, _ = _raiseOrCut(tree, table.weightedRows, table, notes)
+        tree, _ = _raiseOrCut(tree, _Node(table.weightedRows[:], table), notes)
     elif rules.prune != "none":
         pruner = _PRUNERS[rules.prune]
         if "validation" in table.options:  # Rows that are all unseen would cut it to a leaf.
@@ -3481,21 +3398,19 @@ def _prune(tree: Tree, table: _Table, notes: Notes | None = None) -> Tree:
 def _reweigh(tree: Tree, table: _Table) -> Tree:
     """Return the tree with its counts, and so its answers, weighed by class."""
     if _isLeaf(tree):
-        return _withVotes(_summarise(table.weightedRows, table), table.votes).answer
+        return _withVotes(_Node(table.weightedRows, table).summary, table).answer
     for _, branches in _forks(tree):
-        branches.total = _withVotes(branches.total, table.votes)
+        branches.total = _withVotes(branches.total, table)
         for test, summary in branches.summaries.items():
-            branches.summaries[test] = _withVotes(summary, table.votes)
+            branches.summaries[test] = weighed = _withVotes(summary, table)
             if _isLeaf(branches[test]):
-                branches[test] = branches.summaries[test].answer
+                branches[test] = weighed.answer
     return tree
 
 
-def _withVotes(summary: _Summary, votes: Mapping[Cell, float]) -> _Summary:
-    if not votes:
-        return summary
-    counts = {label: count * votes[label] for label, count in summary.counts.items()}
-    return _vote(counts, True, summary.rare)._replace(grownSize=summary.size)
+def _withVotes(summary: _Summary, table: _Table) -> _Summary:
+    counts = {label: count * table.votes[label] for label, count in summary.counts.items()}
+    return _vote(counts, True, table.rare)._replace(grownSize=summary.size)
 
 
 def _cutBack(
@@ -3518,7 +3433,7 @@ def _cutBack(
     if not pruner.isTopDown:
         kept -= cutBelow()
     if asLeaf - _TIE * abs(asLeaf) <= kept + pruner.slack:
-        notes.append(_PruneNote(path, pruner.unit, asLeaf, kept))
+        notes.append((path, "a leaf", pruner.unit, asLeaf, kept))
         return branches.total.answer, 0.0
     if pruner.isTopDown:
         cutBelow()
@@ -3605,70 +3520,64 @@ def _pessimisticCosts(branches: Branches) -> tuple[float, float]:
 # ---- Subtree raising, as in C4.5 ----
 
 
-def _raiseOrCut(
-    tree: Tree, dataSet: Rows, table: _Table, notes: Notes, path: Path = ()
-) -> tuple[Tree, _Summary, float]:
+def _raiseOrCut(tree: Tree, node: _Node, notes: Notes, path: Path = ()) -> tuple[Tree, float]:
     """Return the best of the pruned subtree, a leaf and the largest branch, with its cost."""
-    summary = _summarise(dataSet, table)
+    table, summary = node.table, node.summary
     asLeaf = _leafCost(table, summary)
     feature, old = _top(tree)
     if not old:
-        return summary.answer, summary, asLeaf
+        return summary.answer, asLeaf
 
+    dataSet = node.rows[:]
     branches = Branches(summary)
     kept = 0.0
-    for test, subtree, rows in _resend(tree, dataSet, table):
-        pruned = _raiseOrCut(subtree, rows, table, notes, (*path, (feature, test)))
-        branches[test], branches.summaries[test], cost = pruned
+    for test, subtree, child in _resend(tree, node):
+        branches.summaries[test] = child.summary
+        branches[test], cost = _raiseOrCut(subtree, child, notes, (*path, (feature, test)))
         kept += cost
     sizes = {test: each.size for test, each in reversed(branches.summaries.items())}
     largest = branches[_heaviest(sizes)]  # the last on a tie, as in Weka
-    raised = asLeaf if _isLeaf(largest) else _costWith(largest, dataSet, table)
+    raised = asLeaf if _isLeaf(largest) else _costWith(largest, _Node(dataSet[:], table))
 
     pruner = _PRUNERS["error-based"]
     if asLeaf <= min(kept, raised) + pruner.slack:
-        notes.append(_PruneNote(path, pruner.unit, asLeaf, kept))
-        return summary.answer, summary, asLeaf
+        notes.append((path, "a leaf", pruner.unit, asLeaf, kept))
+        return summary.answer, asLeaf
     if raised <= kept + pruner.slack:
-        notes.append(_PruneNote(path, pruner.unit, raised, kept, "its largest branch"))
-        return _raiseOrCut(largest, dataSet, table, notes, path)
-    return {feature: branches}, summary, kept
+        notes.append((path, "its largest branch", pruner.unit, raised, kept))
+        return _raiseOrCut(largest, _Node(dataSet, table), notes, path)
+    for test, empty in old.summaries.items():
+        if not empty.size and test not in branches:  # An edited chapter gave it no rows.
+            branches[test], branches.summaries[test] = old[test], empty
+    return {feature: branches}, kept
 
 
-def _costWith(tree: Tree, dataSet: Rows, table: _Table) -> float:
-    """Return the estimated errors of a subtree if all these rows went down it."""
+def _costWith(tree: Tree, node: _Node) -> float:
+    """Return the estimated errors of a subtree if all the node's rows went down it."""
     if _isLeaf(tree):
-        return _leafCost(table, _summarise(dataSet, table))
-    below = _resend(tree, dataSet, table)
-    return fsum([_costWith(subtree, rows, table) for _, subtree, rows in below])
+        return _leafCost(node.table, node.summary)
+    return fsum([_costWith(subtree, child) for _, subtree, child in _resend(tree, node)])
 
 
 # ---- Costs on rows held out ----
 
 
-class _Fold(NamedTuple):
-    """The numbers of the rows to train on, and of those held out."""
-
-    training: list[int]
-    held: list[int]
-
-
-def _folds(table: _Table, count: int) -> Iterator[_Fold]:
-    """Yield each fold, with the classes spread evenly."""
+def _folds(table: _Table, count: int) -> Iterator[tuple[list[int], list[int]]]:
+    """Yield the numbers of each fold's rows to train on and to hold out, with classes even."""
     order = list(range(len(table.rows)))
     random.Random(table.rules.seed).shuffle(order)
     places = [table.classes.get(row[-1], 0) for row in table.rows]
     order.sort(key=places.__getitem__)
     for number in range(count):
         held = sorted(order[number::count])
-        yield _Fold(sorted(set(order).difference(held)), held)
+        yield sorted(set(order).difference(held)), held
 
 
-def _splitOff(table: _Table, fold: _Fold) -> _Table:
+def _splitOff(table: _Table, training: list[int], held: list[int]) -> _Table:
     return table._replace(
-        rows=[table.rows[number] for number in fold.training],
-        weightedRows=[table.weightedRows[number] for number in fold.training],
-        validation=[table.weightedRows[number] for number in fold.held],
+        rows=_pick(table.rows, training),
+        weightedRows=_pick(table.weightedRows, training),
+        validation=_pick(table.weightedRows, held),
     )
 
 
@@ -3679,7 +3588,7 @@ def _holdOut(table: _Table) -> _Table:
         return table
     if len(table.rows) < 3:
         raise DTreeError(f"{table.rules.prune} pruning needs validation rows, or 3 rows or more")
-    return _splitOff(table, next(_folds(table, 3)))
+    return _splitOff(table, *next(_folds(table, 3)))
 
 
 def _loss(summary: _Summary, cell: Cell) -> float:
@@ -3721,8 +3630,18 @@ def _chooseAlpha(tree: Tree, table: _Table, notes: Notes) -> float:
     enough = min(errors) + 1e-9 * (errors[-1] - min(errors))
     best = max(k for k, error in enumerate(errors) if error <= enough)
     chosen = alphas[best] if best < len(alphas) else 2 * critical[-1]
-    leavesFromRoot = accumulate([lost[alpha] for alpha in reversed(critical[1:])], initial=1)
-    notes.append(_AlphaSearch(critical, list(leavesFromRoot)[::-1], errors, best, chosen))
+
+    leaves = _countLeaves(tree)
+    lines = [["from alpha", "leaves", "cross-validated error", ""]]
+    for k, (alpha, error) in enumerate(zip(critical, errors)):
+        leaves -= lost[alpha]
+        lines.append([_short(alpha), str(leaves), _short(error), "<- best" if k == best else ""])
+    notes += [
+        "alpha is the price of a leaf in error per row: the share of rows wrong, or the mean",
+        "squared error. rpart's cp is alpha divided by the root's error per row.",
+        *["  " + line for line in _formatTable(lines, ">>><")],
+        f"Cross-validation chose alpha = {_short(chosen)}.",
+    ]
     return chosen
 
 
@@ -3732,9 +3651,9 @@ def _errorsByAlpha(alphas: list[float], table: _Table) -> list[float]:
     savings = [0.0] * (len(alphas) + 1)  # [k]: by the splits that outlive just k of the alphas
     table = table._replace(rules=table.rules._replace(prune="none"))
     for fold in _folds(table, min(10, len(table.rows))):
-        part = _splitOff(table, fold)
+        part = _splitOff(table, *fold)
         tree = _train(part)
-        root = _summarise(part.weightedRows, part)
+        root = _Node(part.weightedRows, part).summary
         atRoot += fsum([_loss(root, row[-1]) for row in part.validation or ()])
         costs = _heldOutCosts(tree, part)
         for alpha, branches in _criticalAlphas(tree):
@@ -3744,39 +3663,32 @@ def _errorsByAlpha(alphas: list[float], table: _Table) -> list[float]:
     return [error / len(table.rows) for error in errorsFromRoot][::-1]
 
 
-class _Link(NamedTuple):
-    """Splits that weakest-link pruning removes together."""
-
-    rate: float  # the error that they save for each leaf they add
-    leaves: int
-    splits: list[Branches]
+Link = tuple[float, int, list[Branches]]  # (error saved for each leaf added, leaves, the splits)
 
 
 def _criticalAlphas(tree: Tree) -> Iterator[tuple[float, Branches]]:
     """Yield each split with the alpha at which weakest-link pruning removes it."""
-    for link in _links(tree):
-        rate = link.rate / _branchesOf(tree).total.size
-        alpha = float(f"{rate:.10g}")  # Rates that differ by rounding are one.
-        yield from zip(repeat(alpha), link.splits)
+    for rate, _, splits in _links(tree):
+        alpha = rate / _branchesOf(tree).total.size
+        yield from zip(repeat(float(f"{alpha:.10g}")), splits)  # Rounding must not part two rates.
 
 
-def _links(tree: Tree) -> list[_Link]:
-    """Return a tree's links, the weakest first."""
+def _links(tree: Tree) -> list[Link]:
+    """Return the groups of splits that go together, the weakest first."""
     branches = _branchesOf(tree)
     if not branches:
         return []
-    links = sorted(chain(*map(_links, branches.values())), key=lambda link: link.rate)
+    links = sorted(chain(*map(_links, branches.values())), key=_KEY)
     asLeaf, kept = _TRAINING_ERRORS(branches)
     saved = asLeaf - kept
     leaves = max(len(branches) - 1, 1)  # An edited chapter may split on a single value.
     splits = [branches]
-    while links and links[-1].rate >= saved / leaves * (1 - 1e-9):  # It lasts as long as we do.
-        link = links.pop()
-        saved += link.rate * link.leaves
-        leaves += link.leaves
-        splits += link.splits
-    rate = saved / leaves if saved > _TIE * asLeaf else 0
-    return [*links, _Link(rate, leaves, splits)]
+    while links and links[-1][0] >= saved / leaves * (1 - 1e-9):  # It lasts as long as we do.
+        rate, itsLeaves, itsSplits = links.pop()
+        saved += rate * itsLeaves
+        leaves += itsLeaves
+        splits += itsSplits
+    return [*links, (saved / leaves if saved > _TIE * asLeaf else 0, leaves, splits)]
 
 
 # ---- The methods ----
@@ -4072,6 +3984,7 @@ def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Tab
             raise DTreeError(f"weights: expected {size}, one a row, got {len(weights)}")
         options["weights"] = [weights[line - 1] for line in lines]
 
+    rows = _rowsThatWeigh(rows, options)
     table = _tabulate(rows, schema, options, isNamed=isinstance(given, _Sheet))
     if "validation" not in options:
         return table
@@ -4157,7 +4070,6 @@ def _asAsked(schema: _Schema, options: Options, declared: Collection[Hashable] =
 
 def _tabulate(rows: Rows, schema: _Schema, options: Options, isNamed: bool = False) -> _Table:
     """Settle the columns, the rules, the weights and the schema for rows that all have a class."""
-    rows, options = _rowsThatWeigh(rows, options)
     *features, classList = zip(*rows)
     regression = _areMeasurements(classList) if schema.regression is None else schema.regression
     checked = list(map(_checkColumn, features, schema.forms.values()))
@@ -4177,16 +4089,16 @@ def _tabulate(rows: Rows, schema: _Schema, options: Options, isNamed: bool = Fal
         words = {} if column.isMeasured else dict.fromkeys(column.values)
         forms[form.name] = form._replace(kind=column.kind, words=words)
 
-    table = _withRows(_Table(rules, list(forms), columns, schema, {}, [], []), rows, options)
-    summary = _summarise(table.weightedRows, table)
+    table = _tableOf(rows, columns, schema, rules, options)
+    summary = _Node(table.weightedRows, table).summary
     kind = "numeric" if regression else _kindOf(table.classes)
     schema = schema._replace(
         forms=forms,
         target=schema.target._replace(kind=kind, words=dict.fromkeys(table.classes)),
         regression=regression,
-        summary=_withVotes(summary, table.votes),
+        summary=_withVotes(summary, table) if table.votes else summary,
         criterion=rules.criterion,
-        guess=_summarise(rows, table).answer if table.isWeighted else summary.answer,
+        guess=_Node(rows, table).summary.answer if table.isWeighted else summary.answer,
         hasGaps=any(column.hasGaps for column in columns),
     )
     return table._replace(schema=schema, isForTheChapter=not _whyNotTheChapter(table))
@@ -4222,13 +4134,14 @@ def _checkColumn(given: Row, form: _Form) -> tuple[Row, _Column, _Form]:
     return list(map(times.get, cells)), column, form
 
 
-def _withRows(table: _Table, rows: Rows, options: Options) -> _Table:
-    """Return a table with these plain rows, and with the classes, weights and limits they set."""
-    classCounts = Counter([] if table.rules.regression else [row[-1] for row in rows])
-    table = table._replace(rows=rows, classes=_places(classCounts), options=options)
-    if table.rules.isHybrid and len(classCounts) == 2:
-        _, (rare, _) = classCounts.most_common()
-        table = table._replace(rare=rare)
+def _tableOf(
+    rows: Rows, columns: list[_Column], schema: _Schema, rules: _Rules, options: Options
+) -> _Table:
+    """Return the table of some plain rows, with the classes, weights and limits that they set."""
+    counts = Counter([] if rules.regression else [row[-1] for row in rows])
+    rare = counts.most_common()[-1][0] if rules.isHybrid and len(counts) == 2 else None
+    labels = list(schema.forms)
+    table = _Table(rules, labels, columns, schema, _places(counts), rows, rows, options, rare)
     table = _withWeights(table)
     return table._replace(rules=_withLimits(table))
 
@@ -4246,7 +4159,7 @@ def _withLimits(table: _Table) -> _Rules:
             minError=min(1, rowCount / 100), minPiece=min(0.1, rowCount / 20_000)
         )
     if rules.isHybrid and rules.regression:
-        rules = rules._replace(minError=0.001 * _summarise(table.weightedRows, table).error)
+        rules = rules._replace(minError=0.001 * _Node(table.weightedRows, table).summary.error)
     if rules.prune == "entropy":
         usual = log2(rowCount) if rules.regression else 0.75 * log2(rowCount)
         rules = rules._replace(alpha=table.options.get("alpha", usual))
@@ -4302,60 +4215,54 @@ def _checkSameOrder(dataSet: Any, weights: Any) -> None:
         )
 
 
-def _rowsThatWeigh(rows: Rows, options: Options) -> tuple[Rows, Options]:
-    """Return the rows that have some weight, and the options cut down to them."""
-    options = options.copy()
+def _rowsThatWeigh(rows: Rows, options: Options) -> Rows:
+    """Return the rows that have some weight, and cut the options' weights down to them."""
     keep = options.get("weights", [1.0] * len(rows))
     factors = options.get("classWeight")
     if isinstance(factors, dict):
-        classes = dict.fromkeys(row[-1] for row in rows)
-        for label in factors.keys() - classes.keys():
-            raise DTreeError(f"classWeight: no class {_brief(label)} among {_brief([*classes])}")
+        classes = list(dict.fromkeys(row[-1] for row in rows))
+        for label in factors:
+            if label not in classes:
+                raise DTreeError(f"classWeight: no class {_brief(label)} among {_brief(classes)}")
         keep = [weight and factors.get(row[-1], 1) for weight, row in zip(keep, rows)]
-        options["classWeight"] = {
-            label: weight for label, weight in factors.items() if weight and label in classes
-        }
     if not any(keep):
         raise DTreeError("dataSet: every row weighs nothing")
     if "weights" in options:
         options["weights"] = list(compress(options["weights"], keep))
-    return list(compress(rows, keep)), options
+    return list(compress(rows, keep))
 
 
-def _classFactors(rows: Rows, options: Options) -> Mapping[Cell, float]:
+def _classFactors(table: _Table) -> Mapping[Cell, float]:
     """Return classWeight as a dict."""
-    factors: Mapping[Cell, float] = options.get("classWeight", {})
-    if isinstance(factors, str):  # balanced
-        counts = Counter([row[-1] for row in rows])
-        return {label: len(rows) / len(counts) * (1 / n) for label, n in counts.items()}
-    return factors
+    factors = table.options.get("classWeight", {})
+    if factors != "balanced":
+        return dict(factors)
+    counts = Counter([row[-1] for row in table.rows])
+    return {label: len(table.rows) / len(counts) * (1 / n) for label, n in counts.items()}
 
 
 def _withWeights(table: _Table) -> _Table:
     """Put the rows' weights, scaled to average 1, into their class cells."""
     rows = table.rows
-    table = table._replace(weightedRows=rows, isWeighted=False, votes={})
-    weights = table.options.get("weights", [1.0] * len(rows))
-    factors = _classFactors(rows, table.options)
-    if factors:
-        weights = [weight * factors.get(row[-1], 1.0) for row, weight in zip(rows, weights)]
-    if len(set(weights)) == 1:
+    if table.options.keys().isdisjoint(["weights", "classWeight"]):
         return table
-    mean = fsum(weights) / len(rows)
+    classes = [row[-1] for row in rows]
+    factors = _classFactors(table)
+    given = table.options.get("weights", repeat(1.0))
+    weights = [weight * factors.get(label, 1.0) for label, weight in zip(classes, given)]
+    mean = fmean(weights)
     weights = [max(weight / mean, 1e-100) for weight in weights]  # Its square must not be 0.
 
     # To weigh a class tenfold does not make its rows ten times the evidence. So hybrid keeps each
     # class's mean weight for the votes, unless its pruning is to measure the weighted errors.
-    if table.rules.isHybrid and table.classes and table.rules.prune not in _MEASURING:
-        byClass = _pilesBy([(row[-1], weight) for row, weight in zip(rows, weights)], 0)
-        votes = {
-            label: fsum([weight for _, weight in pairs]) / len(pairs)
-            for label, pairs in byClass.items()
-        }
+    isForVotes = table.rules.isHybrid and table.classes and table.rules.prune not in _MEASURING
+    if isForVotes and len(set(weights)) > 1:
+        piles = _pilesBy(list(zip(weights, classes)), -1)
+        votes = {label: fmean(map(_KEY, pile)) for label, pile in piles.items()}
         table = table._replace(votes=votes)
-        weights = [float(f"{weight / votes[row[-1]]:.12g}") for row, weight in zip(rows, weights)]
-        if set(weights) == {1}:
-            return table
+        weights = [float(f"{w / votes[label]:.12g}") for w, label in zip(weights, classes)]
+    if len(set(weights)) == 1:
+        return table
     weighted = [[*row[:-1], Share(row[-1], weight)] for row, weight in zip(rows, weights)]
     return table._replace(weightedRows=weighted, isWeighted=True)
 
@@ -4416,7 +4323,7 @@ def _startsWithHeader(rows: Rows, labels: Labels) -> bool:
 
 def _withValidation(table: _Table, rows: Rows) -> _Table:
     _checkAnswers(table.schema, [row[-1] for row in rows])
-    factors = _classFactors(table.rows, table.options)
+    factors = _classFactors(table)
     weighed = [[*row[:-1], Share(row[-1], factors.get(row[-1], 1.0))] for row in rows]
     return table._replace(validation=weighed)
 
@@ -4470,7 +4377,7 @@ def _checkQueries(tree: Tree, labels: Any, data: Any) -> tuple[Labels, Rows]:
         return labels, _readLater(sheet, _formsFor(labels, schema))
     for number, row in enumerate(given, 1):
         if number == 1 or len(row) != len(labels):
-            try:
+            try:  # _errorsFrom would double the time.
                 _checkLength(tree, labels, row)
             except DTreeError as error:
                 raise DTreeError(f"row {number}: {error}") from None
@@ -4534,27 +4441,17 @@ def _asGiven(data: Any, options: Options) -> Rows | _Sheet:
         data = data.collect()
     if _isTable(data):
         names = _namesIn(data)
-        sheet = _sheetOf(names, [_asSequence(data[name], name) for name in names], options)
-        storages = {key: _storageOf(data[name]) for key, name in zip(sheet.columns, names)}
-        declared = [
-            key for key in storages if re.match("(?i)categor|enum|dictionary", storages[key])
-        ]
-        return sheet._replace(declared=declared) if names else []
+        _checkLabels(names)
+        sheet = _sheetOf({name: _asSequence(data[name], name) for name in names}, options)
+        areDeclared = [re.match("(?i)categor|enum|dictionary", _storageOf(data[n])) for n in names]
+        return sheet._replace(declared=list(compress(sheet.columns, areDeclared)))
 
     rows = list(_asSequence(data, "dataSet"))
     types = set(map(type, rows))
-    if not types <= {list, tuple}:
-        layouts = [tuple(_namesIn(row)) for row in rows]
-        for number, row in enumerate(rows):
-            rows[number] = list(
-                row.values() if isinstance(row, dict) else _asSequence(row, f"row {number + 1}")
-            )
-        if any(layouts):
-            return _sheetOfRecords(
-                rows, layouts, options, "Pandas" in [each.__name__ for each in types]
-            )
-    elif types != {list}:
-        rows = list(map(list, rows))
+    if not types <= {list, tuple} and any(map(_namesIn, rows)):
+        return _sheetOfRecords(rows, options)
+    if types != {list}:
+        rows = [list(_asSequence(row, f"row {number}")) for number, row in enumerate(rows, 1)]
     if re.match("[<>]U", _storageOf(data)):
         cells = {cell for row in rows for cell in row[:-1]}
         if any(re.fullmatch(r"-?(\d+\.\d+|[1-9]\d+)", cell) for cell in cells):
@@ -4562,41 +4459,33 @@ def _asGiven(data: Any, options: Options) -> Rows | _Sheet:
     return rows
 
 
-def _sheetOfRecords(
-    rows: Rows, layouts: list[tuple[Hashable, ...]], options: Options, isOfPandas: bool
-) -> _Sheet:
+def _sheetOfRecords(rows: list[Any], options: Options) -> _Sheet:
     """Line up dicts, named tuples or Series, each of which may have names of its own."""
-    distinct = dict.fromkeys(layouts)
-    names = tuple(dict.fromkeys(chain(*distinct)))
-    if isOfPandas and names[0] == "Index":
-        names = names[1:]  # It is no column: itertuples() adds it.
-    for number, own in enumerate(layouts):
-        if own != names:
-            byName = dict(zip(own, rows[number]))
-            rows[number] = [byName.get(name) for name in names]
-    sheet = _sheetOf(names, list(zip(*rows)), options)
-    shared = set(names).intersection(*distinct)
-    return sheet._replace(
-        partial=[key for key, name in zip(sheet.columns, names) if name not in shared]
-    )
+    records = []
+    for row in rows:
+        record = row if isinstance(row, dict) else dict(zip(_namesIn(row), _asSequence(row, "row")))
+        if type(row).__name__ == "Pandas":
+            record.pop("Index", None)  # It is no column: itertuples() adds it.
+        records.append(record)
+    tally = Counter(chain.from_iterable(records))
+    sheet = _sheetOf({name: [record.get(name) for record in records] for name in tally}, options)
+    partial = [name for name, count in zip(sheet.columns, tally.values()) if count < len(rows)]
+    return sheet._replace(partial=partial)
 
 
-def _sheetOf(names: Labels, columns: list[Row], options: Options) -> _Sheet:
+def _sheetOf(columns: dict[Any, Row], options: Options) -> _Sheet:
     """Return a sheet whose names are tidied as a file's are. Mere numbers are no header."""
-    top = [str(name).removeprefix("\ufeff") for name in names]
-    keys = [
-        _heading(text, n) if isinstance(name, str) else name
-        for n, (name, text) in enumerate(zip(names, top), 1)
-    ]
+    top = list(map(str, columns))
     isNumbered = re.fullmatch(r"(column_)?\d{1,3}( (column_)?\d+)*", " ".join(top))
-    lines = range(1, len(columns[0]) + 1) if columns else ()
-    return _Sheet(
-        dict(zip(_checkLabels(keys), columns)), lines, options, {}, () if isNumbered else top
-    )
+    lines = range(1, max(map(len, columns.values()), default=0) + 1)
+    sheet = _Sheet(columns, lines, options, {}, () if isNumbered else top)
+    return sheet.under(_checkLabels(_headings(columns)))
 
 
-def _heading(text: str, number: int) -> str:
-    return _tidy(text) or f"col{number}"
+def _headings(names: Iterable[Any]) -> list[Any]:
+    """Return a header's names without stray spaces, and with col1, col2 ... for any it lacks."""
+    tidied = [_tidy(name.lstrip("\ufeff")) if isinstance(name, str) else name for name in names]
+    return [f"col{number}" if name == "" else name for number, name in enumerate(tidied, 1)]
 
 
 def _matched(sheet: _Sheet, labels: Labels, target: Hashable, known: _Schema) -> _Sheet:
@@ -4652,12 +4541,10 @@ def _namesIn(data: Any) -> Labels:
 
 
 def _checkWidths(rows: Rows) -> Rows:
-    width = max(len(rows[0]), 1) if rows else 1
-    if set(map(len, rows)) - {width}:
-        for number, row in enumerate(rows, 1):
-            if len(row) != width:
-                expected = f"{width} values as in row 1"
-                raise DTreeError(f"row {number}: expected {expected}, got {len(row)}")
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]) or not row:
+            expected = f"{len(rows[0]) or 1} values as in row 1"
+            raise DTreeError(f"row {number}: expected {expected}, got {len(row)}")
     return rows
 
 
@@ -4739,14 +4626,13 @@ def calcGainRatio(dataSet: DataSet, axis: int) -> float:
 
 
 def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
-    splits = _offers(_withWholeNumbersAsValues(dataSet, criterion, axis), [0])
+    splits = _offers(_withWholeNumbersAsValues(dataSet, criterion, axis))
     return max([0.0, *[split.score for split in splits]])
 
 
 def _chooseBeyondTheBook(dataSet: DataSet) -> int | None:
     """Do chooseBestFeature's job for a frame, or for rows with gaps or measurements."""
-    node = _withWholeNumbersAsValues(dataSet, "gain")
-    split = _choose(node, range(len(node.table.labels)))
+    split = _choose(_withWholeNumbersAsValues(dataSet, "gain"))
     return split.axis if split else None
 
 
@@ -4756,32 +4642,32 @@ def _classifyBeyondTheBook(tree: Tree, labels: Labels, row: Row) -> Cell:
     return _outcome(tree, steps, _warn).answer
 
 
-def _asLists(given: Rows | _Sheet) -> Rows:
-    """Return any rows as lists of one length. The chapter takes their cells as they are."""
-    if isinstance(given, _Sheet):
-        return list(map(list, zip(*given.columns.values())))
-    return _checkWidths(given)
+def _asLists(given: Rows | _Sheet, axis: int) -> Rows:
+    """Return any rows as lists, with plain cells in one column. The chapter reads no text."""
+    columns = list(
+        given.columns.values() if isinstance(given, _Sheet) else zip(*_checkWidths(given))
+    )
+    if columns:
+        _checkAxis(max(axis, 0), len(columns))
+        columns[axis], _ = _plainCells(columns[axis], "class" if axis < 0 else f"column {axis}")
+    return list(map(list, zip(*columns)))
 
 
-def _rowsWithAClass(dataSet: DataSet) -> Rows:
+def _rowsWithAClass(dataSet: Any) -> Any:
     """Return any data set as lists, without the rows that lack a class."""
-    rows: Any = dataSet
-    if not _areBookRows(rows, -1):
-        rows = _withPlainColumn(_asLists(_asGiven(dataSet, {})), -1)
-        rows = [row for row in rows if row[-1] is not None]
-    return rows  # type: ignore[no-any-return]
+    if _areBookRows(dataSet, -1):
+        return dataSet
+    return [row for row in _asLists(_asGiven(dataSet, {}), -1) if row[-1] is not None]
 
 
-def _plainRowsAndValue(dataSet: DataSet, axis: int, value: Cell) -> tuple[Rows, Cell]:
+def _plainRowsAndValue(dataSet: Any, axis: int, value: Cell) -> tuple[Rows, Cell]:
     """Return splitDataSet's arguments in a form that == can compare."""
     value = _plain(value)
     if value is not None and not _isValue(value):
         raise DTreeError(f"value: expected one of the column's values, got {_brief(value)}")
-    rows: Any = dataSet
-    if not (type(axis) is int and axis >= 0 and _areBookRows(rows, axis)):
-        rows = _asLists(_asGiven(dataSet, {}))
-        rows = rows and _withPlainColumn(rows, _checkAxis(axis, len(rows[0])))
-    return rows, value
+    if not (type(axis) is int and axis >= 0 and _areBookRows(dataSet, axis)):
+        dataSet = _asLists(_asGiven(dataSet, {}), _checkAxis(axis, inf))
+    return dataSet, value
 
 
 def _areBookRows(dataSet: Any, axis: int) -> bool:
@@ -4798,15 +4684,6 @@ def _areBookRows(dataSet: Any, axis: int) -> bool:
         if type(cell) is not str and (type(cell) not in _PLAIN or cell != cell):
             return False
     return True
-
-
-def _withPlainColumn(rows: Rows, axis: int) -> Rows:
-    """Return copies of the rows, with plain cells in one column."""
-    rows = [row[:] for row in rows]
-    cells, _ = _plainCells([row[axis] for row in rows], "class" if axis == -1 else f"column {axis}")
-    for row, cell in zip(rows, cells):
-        row[axis] = cell
-    return rows
 
 
 def _isMixOfClassesOnCategories(dataSet: DataSet) -> bool:
@@ -4837,7 +4714,7 @@ def _knownClasses(classList: Iterable[Cell]) -> list[Cell]:
 def _withWholeNumbersAsValues(dataSet: DataSet, criterion: str, axis: int | None = None) -> _Node:
     """Return the node of all the rows, with one feature or all, where whole numbers are values."""
     given = _asGiven(dataSet, {})
-    rows = _rowsWithAClass(_asLists(given))
+    rows = _rowsWithAClass(_asLists(given, -1))
     if not rows:
         raise DTreeError("dataSet: expected rows with the class last, but it is empty")
     declared = (
@@ -4856,7 +4733,7 @@ def _withWholeNumbersAsValues(dataSet: DataSet, criterion: str, axis: int | None
     return _Node(table.rows, table)
 
 
-def _checkAxis(axis: int, columns: int) -> int:
+def _checkAxis(axis: int, columns: float) -> int:
     if type(_plain(axis)) is not int or not 0 <= axis < columns:
         raise DTreeError(f"axis: expected a column from 0 to {columns - 1}, got {_brief(axis)}")
     return axis
@@ -4962,7 +4839,7 @@ def _evaluate(tree: Tree, schema: _Schema, labels: Labels, rows: DataSet, say: S
         leaves = list(_leaves(tree))
         if _kindOf([*leaves, *actual]) == "codes" and not _areWhole(actual):
             schema = schema._replace(regression=True)
-        guess = fsum(leaves) / len(leaves) if schema.regression else _commonest(leaves)
+        guess = fmean(leaves) if schema.regression else _commonest(leaves)
     _checkAnswers(schema, actual)
     ends = _outcomes(tree, labels, rows, schema, say)
     scores = _score(schema, [_Trial(actual, ends, guess)])
@@ -5000,19 +4877,18 @@ def _rates(right: dict[Cell, int], totals: Counter[Cell]) -> dict[Cell, float | 
     return {label: right[label] / totals[label] if totals[label] else None for label in right}
 
 
-def _scoreMeasurements(actual: list[float], predicted: list[float], guesses: list[float]) -> Scores:
+def _scoreMeasurements(actual: Row, predicted: Row, guesses: Row) -> Scores:
     _checkMeasurements(predicted)
-    rows = len(actual)
 
     def meanSquaredError(answers: Iterable[float]) -> float:
-        return fsum([(y - answer) ** 2 for y, answer in zip(actual, answers)]) / rows
+        return fmean([(y - answer) ** 2 for y, answer in zip(actual, answers)])
 
     error = meanSquaredError(predicted)
-    variance = meanSquaredError(repeat(_average(actual, [1.0] * rows).answer))
+    variance = meanSquaredError(repeat(fmean(actual))) if len(set(actual)) > 1 else 0
     return Scores(
-        rows=rows,
+        rows=len(actual),
         rmse=sqrt(error),
-        mae=fsum([abs(y - answer) for y, answer in zip(actual, predicted)]) / rows,
+        mae=fmean(map(abs, map(sub, actual, predicted))),
         r2=1 - error / variance if variance else None,
         baseline=sqrt(meanSquaredError(guesses)),
     )
@@ -5088,33 +4964,35 @@ def _crossValidate(table: _Table, folds: int, used: int | None = None) -> Scores
         if folds > len(table.rows):
             raise DTreeError(f"expected at most {len(table.rows)}, one a row, got {folds}")
     trials, leaves, depths = [], [], []
-    for fold in islice(_folds(table, folds), used):
-        training = _tableOf(table, fold.training)
+    for numbers, held in islice(_folds(table, folds), used):
+        training = _foldOf(table, numbers)
         tree = _train(training)
-        tested = [table.rows[number] for number in fold.held]
+        tested = _pick(table.rows, held)
         ends = _outcomes(tree, table.labels, tested, table.schema)
         trials.append(
-            _Trial([row[-1] for row in tested], ends, _summarise(training.rows, training).answer)
+            _Trial([row[-1] for row in tested], ends, _Node(training.rows, training).summary.answer)
         )
         leaves.append(_countLeaves(tree))
         depths.append(_countLevels(tree))
     scores = _score(table.schema, trials)
-    scores["leaves"] = sum(leaves) / len(trials)
-    scores["depth"] = sum(depths) / len(trials)
+    scores.update(leaves=fmean(leaves), depth=fmean(depths))
     return scores
 
 
-def _tableOf(table: _Table, numbers: list[int]) -> _Table:
+def _foldOf(table: _Table, numbers: list[int]) -> _Table:
     """Return some of the rows as a table that keeps the whole's columns and its grower."""
-    rows = [table.rows[number] for number in numbers]
+    rows = _pick(table.rows, numbers)
     options = table.options.copy()
     if "weights" in options:
-        options["weights"] = [options["weights"][number] for number in numbers]
+        options["weights"] = _pick(options["weights"], numbers)
     if table.rules.isQuinlan:  # Its thresholds are values of the table, so these would leak.
-        cells = zip(table.columns, zip(*rows))
-        table = table._replace(columns=[column.among(set(each)) for column, each in cells])
-    part = _withRows(table, rows, options)
-    return part._replace(isForTheChapter=table.isForTheChapter and not part.isWeighted)
+        part = _tabulate(rows, table.schema, options)
+    else:
+        part = _tableOf(rows, table.columns, table.schema, table.rules, options)
+    isForTheChapter = table.isForTheChapter and not part.isWeighted
+    return part._replace(
+        validation=table.validation, onNode=table.onNode, isForTheChapter=isForTheChapter
+    )
 
 
 def featureImportance(tree: Tree) -> dict[Hashable, float]:
@@ -5146,7 +5024,7 @@ def featureImportance(tree: Tree) -> dict[Hashable, float]:
 # A file is two pickles of built-in values and a CRC-32. The first is the book's plain dict, so
 # the book's pickle.load opens it. The second has the format number, the schema and the counts.
 
-# Format 4 has a form for each column; _formsOfOld makes those for the formats before it. Otherwise
+# Format 4 has a form for each column; _upgraded makes those for the formats before it. Otherwise
 # an older format lacks only fields that have defaults, and format 1 lacks the checksum.
 _FORMAT = 4
 _MAX_BYTES = 256 * 2**20
@@ -5564,7 +5442,7 @@ def _palette(leaves: list[Cell], schema: _Schema) -> Palette:
 
 def _purity(summary: _Summary | None, classes: int) -> float:
     """Return 0 for an even mix of the classes, and 1 for one class alone."""
-    if summary is None or classes < 2:
+    if summary is None or classes < 2 or not summary.size:
         return 1.0
     return max(1 - summary.error / summary.size * classes / (classes - 1), 0.0)
 
@@ -5592,19 +5470,13 @@ def _wrap(text: str, width: int) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
-class _Drawn(NamedTuple):
-    """Where a subtree came to lie."""
-
-    middle: int  # the y of its own box
-    right: int
-    bottom: int
+Drawn = tuple[int, int, int]  # where a subtree came to lie: (the y of its own box, right, bottom)
 
 
 def _svg(root: _View, colour: Palette) -> str:
     shapes: list[str] = []
-    drawn = _draw(root, 12, 8, colour, shapes)
-    width = drawn.right + 12
-    height = drawn.bottom + 10
+    _, right, bottom = _draw(root, 12, 8, colour, shapes)
+    width, height = right + 12, bottom + 10
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-size="13" fill="#222a33" {_SVG_FONT}>\n'
@@ -5612,7 +5484,7 @@ def _svg(root: _View, colour: Palette) -> str:
     )
 
 
-def _draw(view: _View, left: int, top: int, colour: Palette, shapes: list[str]) -> _Drawn:
+def _draw(view: _View, left: int, top: int, colour: Palette, shapes: list[str]) -> Drawn:
     """Draw a subtree in a band of its own."""
     box = _boxLines(view)
     width = _CHAR * max(map(_width, box)) + 20
@@ -5627,26 +5499,25 @@ def _draw(view: _View, left: int, top: int, colour: Palette, shapes: list[str]) 
         f'rx="{3 if view.children else 12}" fill="{colour(view)}" stroke="#66717e"/>'
     )
     shapes += _svgLines(box, left + width // 2, middle + height // 2 - 9, "middle")
-    return _Drawn(middle, right, max(bottom, middle + height // 2 + 4))
+    return middle, right, max(bottom, middle + height // 2 + 4)
 
 
-def _drawBranches(view: _View, left: int, top: int, colour: Palette, shapes: list[str]) -> _Drawn:
+def _drawBranches(view: _View, left: int, top: int, colour: Palette, shapes: list[str]) -> Drawn:
     labels = [_edgeLines(child.test) for child in view.children]
     fork = left + 12
     end = fork + _CHAR * max(map(_width, chain(*labels))) + 20
     right = left
     ys = []
     for child, lines in zip(view.children, labels):
-        drawn = _draw(child, end, top + _LINE * (len(lines) - 1), colour, shapes)
-        shapes += _svgLines(lines, fork + 8, drawn.middle - 6, "start")
-        ys.append(drawn.middle)
-        right = max(right, drawn.right)
-        top = drawn.bottom
+        y, reach, top = _draw(child, end, top + _LINE * (len(lines) - 1), colour, shapes)
+        shapes += _svgLines(lines, fork + 8, y - 6, "start")
+        ys.append(y)
+        right = max(right, reach)
     middle = (ys[0] + ys[-1]) // 2
     trunk = f"M{left} {middle}H{fork}V{ys[0]}V{ys[-1]}"
     twigs = "".join(f"M{fork} {y}H{end}" for y in ys)
     shapes.append(f'<path d="{trunk}{twigs}" fill="none" stroke="#8793a1"/>')
-    return _Drawn(middle, right, top)
+    return middle, right, top
 
 
 def _svgLines(lines: list[str], x: int, bottom: int, anchor: str) -> list[str]:
@@ -5706,49 +5577,45 @@ def _growExplained(whole: _Table) -> tuple[Tree, str]:
         held = len(whole.rows) - len(table.rows)
         lines += [f"{held} of the {len(whole.rows)} rows are held out for pruning.", ""]
     tree = _growUnpruned(table)
-    lines += _explainNodes(tree, table.weightedRows, range(len(table.labels)), (), table)
+    lines += _explainNodes(tree, _Node(table.weightedRows[:], table), ())
     notes: Notes = []
     tree = _prune(tree, table, notes)
     if table.rules.alpha is not None and "alpha" not in table.options:
         lines.append(f"The price of a leaf, alpha, is {_short(table.rules.alpha)} by default.")
     for note in notes:
-        if isinstance(note, _PruneNote):
-            place = _formatPath(note.path, table)
-            oldCost = note.oldCost if abs(note.oldCost) > _TIE * note.newCost else 0  # or rounding
-            costs = f"{_short(note.newCost)} against the subtree's {_short(oldCost)}"
-            lines.append(f"Pruned to {note.replacement}: {place}; {note.unit}: {costs}")
-        else:
-            lines += _explainAlphas(note)
+        if not isinstance(note, str):
+            path, replacement, unit, new, old = note
+            old = old if abs(old) > _TIE * new else 0  # That much is rounding.
+            costs = f"{unit}: {_short(new)} against the subtree's {_short(old)}"
+            note = f"Pruned to {replacement}: {_formatPath(path, table)}; {costs}"
+        lines.append(note)
     if table.votes:
         lines.append("Only then are the classes weighed, which may change the leaves' answers.")
     return tree, "\n".join(lines).strip()
 
 
-def _explainNodes(
-    tree: Tree, dataSet: Rows, axes: Sequence[int], path: Path, table: _Table
-) -> list[str]:
+def _explainNodes(tree: Tree, node: _Node, path: Path) -> list[str]:
     """Return a paragraph for each node of a tree that is not yet pruned."""
-    rules = table.rules
-    node = _Node(dataSet, table)
-    summary = node.summary
+    rules, summary = node.rules, node.summary
     measure = _CRITERIA[rules.criterion].measure
     impurity = _formatFigure(_totalImpurity(summary, rules.criterion) / summary.size, rules)
     rows = f"{_formatSize(summary)} ({_formatCounts(summary)})"
-    lines = [f"{_formatPath(path, table)}: {rows}; {measure} {impurity}"]
+    lines = [f"{_formatPath(path, node.table)}: {rows}; {measure} {impurity}"]
 
     feature, branches = _top(tree)
-    reason = _reasonToStop(node, axes, len(path))
+    reason = _reasonToStop(node)
     if branches or not reason:
-        splits = list(_offers(node, axes))
-        lines += _explainChoice(node, axes, splits, tree)
+        splits = list(_offers(node))
+        best = _winner(splits, node)
+        lines += _explainChoice(node, splits, list(_verdicts(node, splits, tree)))
+        reason = _reasonToDecline(best, node) if best else "no feature offers a split"
     if not branches:
         answer = _formatAnswer(summary._replace(answer=tree))
-        return [*lines, f"  leaf {answer}: {reason or _whyNoneIsMade(node, splits)}", ""]
+        return [*lines, f"  leaf {answer}: {reason or 'the edited chapter stops here'}", ""]
 
     lines.append("")
-    below = _axesBelow(axes, table.labels.index(feature), table)
-    for test, subtree, subSet in _resend(tree, dataSet, table):
-        lines += _explainNodes(subtree, subSet, below, (*path, (feature, test)), table)
+    for test, subtree, child in _resend(tree, node):
+        lines += _explainNodes(subtree, child, (*path, (feature, test)))
     return lines
 
 
@@ -5764,25 +5631,16 @@ def _formatFigure(figure: float, rules: _Rules) -> str:
     return _short(figure) if rules.regression else f"{max(0.0, figure):.3f}"
 
 
-def _whyNoneIsMade(node: _Node, splits: list[_Split]) -> str:
-    best = _winner(splits, node)
-    if best is None:
-        return "no feature offers a split"
-    return _reasonToDecline(best, node) or "the edited chapter stops here"
-
-
-def _explainChoice(node: _Node, axes: Sequence[int], splits: list[_Split], tree: Tree) -> list[str]:
-    """Return a table of every feature's splits, with the verdict of the `tree` grown there."""
-    offers = defaultdict(list)
-    for split, verdict in zip(splits, _verdicts(node, splits, tree)):
-        offers[split.axis].append((split, verdict))
+def _explainChoice(node: _Node, splits: list[_Split], verdicts: list[str]) -> list[str]:
+    """Return a table of every feature's splits, with the verdicts on them."""
+    offers = _pilesBy([(split.axis, split, said) for split, said in zip(splits, verdicts)], 0)
     lines = []  # each by its headings; the verdict has none
-    for axis in axes:
+    for axis in node.axes:
         name = _text(node.table.labels[axis])
         values = set(node.columns[axis]) - {None}
         if axis not in offers:
             lines.append({"feature": name, "split": "none", "": _whyNoSplit(node, axis, values)})
-        for best, verdict in offers[axis]:
+        for _, best, verdict in offers[axis]:
             for words, split in _divisions(node, values, best):
                 said = verdict if split is best else ""
                 lines.append({"feature": name, "split": words, **_figures(node, split), "": said})
@@ -5889,19 +5747,6 @@ def _figures(node: _Node, split: _Split) -> dict[str, str]:
     return shown
 
 
-def _explainAlphas(search: _AlphaSearch) -> list[str]:
-    table = [["from alpha", "leaves", "cross-validated error", ""]]
-    for k, (alpha, leaves, error) in enumerate(zip(search.alphas, search.leaves, search.errors)):
-        verdict = "<- best" if k == search.best else ""
-        table.append([_short(alpha), str(leaves), _short(error), verdict])
-    return [
-        "alpha is the price of a leaf in error per row: the share of rows wrong, or the mean",
-        "squared error. rpart's cp is alpha divided by the root's error per row.",
-        *["  " + line for line in _formatTable(table, ">>><")],
-        f"Cross-validation chose alpha = {_short(search.chosen)}.",
-    ]
-
-
 # ---- Explaining a row ----
 
 
@@ -5921,7 +5766,7 @@ def explainRow(tree: Tree, labels: Any = None, testVec: Any = ...) -> str:
     if not steps:
         return f"{answer}\n  the tree is a single leaf"
     if end.counts and all(step.hasCounts for step in steps):
-        shares = _byClass(end, lambda count: f"{count / end.size:.1%}")
+        shares = _byClass(end, lambda count: f"{count / fsum(end.counts.values()):.1%}")
         answer += f" ({', '.join(shares)})"
     lines = ["  " * step.depth + _explainStep(step, query) for step in steps]
     return "\n".join([answer, *lines])
@@ -5975,7 +5820,6 @@ def _explainUnseen(value: str, end: _Summary, hasCounts: bool) -> str:
 # result is a _Sheet of text, and section 4 reads that as it reads a frame.
 
 _MAX_LINE = 1_000_000  # characters
-Columns = Union[str, int, Iterable[Union[str, int]]]  # each a name, or a number from 1
 
 
 class _Label(str):
@@ -5991,34 +5835,13 @@ class _Label(str):
 
 
 @_collectorPaused()
-def loadDataSet(
-    filename: Filename,
-    *,
-    like: Tree = None,
-    target: str | int | None = None,
-    features: Columns | None = None,
-    ignore: Columns | None = None,
-    categorical: Columns | None = None,
-    numeric: Columns | None = None,
-    counts: str | int | None = None,
-    regression: bool | None = None,
-    header: bool | None = None,
-    names: Iterable[str] | None = None,
-    separator: str | None = None,
-    encoding: str | None = None,
-    missing: str | Iterable[str] | None = None,
-    decimal: str | None = None,
-    dates: str | None = None,
-    keepCase: bool = False,
-) -> tuple[Rows, list[str]]:
+def loadDataSet(filename: Filename, *, like: Tree = None, **options: Any) -> tuple[Rows, list[str]]:
     """Read a table of text, and return (dataSet, labels). Give columns by name or from 1.
 
     A row with no class has None there. With like=tree, the file is read as that tree's training
     file was, and may lack the class and the features that the tree does not test.
     """
-    arguments = {**locals(), "keepCase": keepCase or None}
-    del arguments["filename"], arguments["like"]
-    options = _checkOptions(arguments, _FILE_OPTIONS, _flag)
+    options = _checkOptions(options, _FILE_OPTIONS, _flag)
     if like is None or _isLeaf(like):  # A lone leaf remembers nothing, and needs no features.
         sheet, asked = _openTraining(filename, options)
         sheet, rows, schema = _readTraining(sheet, asked, keepsUnlabelled=True)
@@ -6170,10 +5993,6 @@ def _requoted(lines: list[str], separator: str) -> Iterator[str]:
     return (line + "\n" for line in lines)
 
 
-def _hasText(cells: Iterable[str]) -> bool:
-    return bool("".join(cells).strip())
-
-
 def _usualWidth(rows: Iterable[Cells]) -> tuple[int, int]:
     """Return how many rows have the commonest number of cells, and that number."""
     widths = Counter(map(len, rows))
@@ -6248,7 +6067,7 @@ def _cutSheet(
     given = options.get("names", top or blank)
     if len(given) != width:
         raise DTreeError(f"--names: expected {width} names, got {len(given)}")
-    names: list[Hashable] = [_heading(str(name), number) for number, name in enumerate(given, 1)]
+    names = _headings(map(str, given))
     if len(set(names)) < width:
         raise DTreeError(f"{file}: two columns are named {_brief(_commonest(names))}; see --names")
     columns: dict[Hashable, Row] = dict(zip(names, zip(*body)))
@@ -6866,7 +6685,8 @@ def _trainModel(flags: Options, progress: _Progress) -> _Model:
     if "classWeight" in flags:
         options["classWeight"] = _classWeights(flags["classWeight"], {row[-1] for row in rows})
 
-    table = _tabulate(rows, schema, _checkOptions(options, _GROWING, _flag), isNamed=True)
+    options = _checkOptions(options, _GROWING, _flag)
+    table = _tabulate(_rowsThatWeigh(rows, options), schema, options, isNamed=True)
     if "validation" in flags:
         held = _readLabelledFile(flags, "validation", table.schema, table.labels)
         with _errorsFrom("validation"):
@@ -7085,7 +6905,7 @@ def _describeTable(table: _Table, notes: Sequence[str]) -> str:
     if len(schema.classes) > 30:
         counts = f"{len(schema.classes)} classes"
     else:
-        counts = _formatCounts(_summarise(table.rows, table))
+        counts = _formatCounts(_Node(table.rows, table).summary)
     role = "target" if schema.regression else "class"
     size = f"{_plural(len(table.rows), 'row')}, {_plural(len(table.labels), 'feature')}"
     lines = [f"{size}; {role}: {_text(schema.target.name)} ({counts})"]
@@ -7121,9 +6941,15 @@ def _describeTraining(tree: Tree, table: _Table, holdsOut: bool) -> Iterator[str
     rowCount = len(table.rows)
     error = _trainingError(tree, table)
     if rules.regression:
-        yield f"{method}: {size}; training RMSE {_short(sqrt(error))}"
+        score = f"training RMSE {_short(sqrt(error))}"
     else:
-        yield f"{method}: {size}; {round(rowCount * (1 - error))} of {rowCount} training rows right"
+        score = f"{round(rowCount * (1 - error))} of {rowCount} training rows right"
+    held = rowCount - len(_holdOut(table).rows)
+    if held:
+        score += f"; {held} of the rows were held out for pruning, and are not in the leaves"
+    yield f"{method}: {size}; {score}"
+    if (rules.algorithm, rules.criterion) == ("ID3", "gain") and not table.isForTheChapter:
+        yield f"section 1 was not used, as {_whyNotTheChapter(table)}"
     if holdsOut and rowCount >= 100:
         yield from _heldOutReport(table, error)
 
@@ -7131,14 +6957,12 @@ def _describeTraining(tree: Tree, table: _Table, holdsOut: bool) -> Iterator[str
 def _trainingError(tree: Tree, table: _Table) -> float:
     """Return the share of the training rows that are wrong, or their mean squared error."""
     leaves = list(_leafSummaries(tree))
-    hasPieces = not table.rules.isBinary and any(column.hasGaps for column in table.columns)
-    hasAllRows = fsum([leaf.size for leaf in leaves]) == len(table.rows)
+    hasPieces = table.schema.hasGaps and not table.rules.isBinary
+    hasAllRows = sum(leaf.size for leaf in leaves) == len(table.rows)
     if hasAllRows and not (hasPieces or table.isWeighted or table.votes):
         return fsum([leaf.error for leaf in leaves]) / len(table.rows)  # They know it already.
     ends = _outcomes(tree, table.labels, table.rows, table.schema)
-    if table.rules.regression:
-        return fsum([(end.answer - row[-1]) ** 2 for end, row in zip(ends, table.rows)]) / len(ends)
-    return sum(end.answer != row[-1] for end, row in zip(ends, table.rows)) / len(ends)
+    return fmean([_loss(end, row[-1]) for end, row in zip(ends, table.rows)])
 
 
 def _heldOutReport(table: _Table, trainingError: float) -> Iterator[str]:
