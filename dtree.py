@@ -77,6 +77,8 @@ Row = Sequence[Cell]
 DataSet = Sequence[Row]  # rows as a caller gives them; arrays and data frames are taken too
 Rows = list[list[Cell]]  # rows as plain lists
 Labels = Sequence[Hashable]  # the names of the features
+Weights = dict[Cell, float]  # for each class: its rows, its votes or its probability
+Lines = list[str]  # of text
 Options = dict[str, Any]  # by their names in Python
 Filename = Union[str, "os.PathLike[str]"]
 Say = Callable[[str], None]  # passes a note on: as a warning, or to standard error
@@ -332,6 +334,7 @@ def getTreeDepth(tree: Tree) -> int:
 
 Counts = Sequence[float]  # how many of some rows are in each class, such as (6, 9)
 Parts = Collection[Counts]  # the counts of each branch, such as [(6, 3), (0, 6)]
+ByValue = dict[Cell, list[float]]  # the counts of each of a feature's values
 Impurity = Callable[[Counts], float]
 
 _CRUMB = 1e-6  # Weights this close are equal, as in Weka.
@@ -399,10 +402,13 @@ class _Table(NamedTuple):
     options: Options  # as they were asked for, so that a fold can be settled afresh
     rare: Cell  # the class whose share hybrid's leaves show
     isWeighted: bool = False
-    votes: Mapping[Cell, float] = {}  # the weights of classes that count only in the answers
+    votes: Weights = {}  # the weights of classes that count only in the answers
     validation: Rows | None = None
     isForTheChapter: bool = False
     onNode: Callable[[], None] = lambda: None  # moves the command's progress line
+
+    def root(self) -> _Node:
+        return _Node(self.weightedRows[:], self)
 
 
 @contextmanager
@@ -422,7 +428,7 @@ def _collectorPaused() -> Iterator[None]:
 
 @_collectorPaused()
 def _growBeyondTheBook(table: _Table) -> Tree:
-    return _grow(_Node(table.weightedRows[:], table))
+    return _grow(table.root())
 
 
 def _grow(node: _Node) -> Tree:
@@ -435,7 +441,7 @@ def _grow(node: _Node) -> Tree:
 
     axis = split.axis
     tests = _testsFor(node.columns[axis], split.cut, table.columns[axis], table.rules)
-    branches = Branches(node.summary, _surrogatesFor(node.rows, axis, tests, table))
+    branches = Branches(node.summary, _surrogatesFor(node, axis, tests))
     branches.isClear = table.rules.isHybrid and _isClear(split, node)
     for test, child in node.children(axis, tests, branches):
         branches.summaries[test] = child.summary
@@ -623,8 +629,6 @@ def _less(counts: Counts, part: Counts) -> Counts:
 # ---- Counting a feature's values ----
 
 Move = tuple[Cell, Any, float]  # (value, class number, weight), of one row or of several alike
-
-
 Span = tuple[int, float, slice]  # (class number, weight, place in the columns) of a pile of rows
 
 
@@ -646,7 +650,7 @@ class _Node:
 
     def vote(self) -> _Summary:
         self.piles = _pilesBy(self.rows, -1)  # the rows of each class and weight
-        counts: dict[Cell, float] = {}
+        counts: Weights = {}
         for cell, rows in self.piles.items():
             label, weight = _unpack(cell)
             counts[label] = counts.get(label, 0.0) + weight * len(rows)
@@ -722,9 +726,9 @@ class _Node:
     def agreesWhereKnown(self, axis: int) -> bool:
         return len({k for value, k, _ in self.moves(axis) if value is not None}) < 2
 
-    def count(self, moves: Iterable[Move]) -> dict[Cell, list[float]]:
+    def count(self, moves: Iterable[Move]) -> ByValue:
         """Return the class counts of each value among some moves."""
-        parts: dict[Cell, list[float]] = defaultdict(([0.0] * len(self.whole)).copy)
+        parts: ByValue = defaultdict(([0.0] * len(self.whole)).copy)
         if self.rules.regression:
             for value, y, weight in moves:
                 part = parts[value]
@@ -735,13 +739,13 @@ class _Node:
                 parts[value][k] += weight
         return parts
 
-    def countValues(self, axis: int) -> dict[Cell, list[float]]:
+    def countValues(self, axis: int) -> ByValue:
         """Return the class counts of each value of a feature."""
         if 0 < _PILE * len(self.spans) <= self.rowCount:
             return _countInBulk(self, axis)
         return self.count(self.moves(axis))
 
-    def rowsOf(self, axis: int, parts: Mapping[Cell, Counts]) -> list[int]:
+    def rowsOf(self, axis: int, parts: ByValue) -> list[int]:
         """Return how many rows each of these values has, whatever they weigh."""
         if self.weights.count(1.0) == self.rowCount:
             return [round(sum(part)) for part in parts.values()]
@@ -898,6 +902,7 @@ def _missingAgainstKnown(node: _Node, axis: int) -> Iterator[_Split]:
 
 Cut = tuple[Any, Counts, int]  # (the last key moved, the counts on the left, how many were tried)
 Keys = Collection[Cell]  # those after which minLeaf bars a cut
+Course = tuple[list[Move], Counts, Keys]  # what to sweep: (sorted moves, their counts, barred keys)
 _KEY = itemgetter(0)
 
 
@@ -913,7 +918,7 @@ def _bestThreshold(node: _Node, axis: int) -> _Split | None:
     return _scoreSplit(node, axis, known, (left, _less(known, left)), cut, cuts=tried)
 
 
-def _sortedMoves(node: _Node, axis: int, least: int) -> tuple[list[Move], Counts, Keys]:
+def _sortedMoves(node: _Node, axis: int, least: int) -> Course:
     """Return the rows that have a value, in its order, with their counts and the cuts to bar.
 
     A cut is barred if it would leave under `least` rows on a side.
@@ -1054,9 +1059,7 @@ def _threshold(low: Cell, high: Cell, column: _Column, rules: _Rules) -> Cell:
 Subsets = Iterator[tuple[list[int], Counts]]  # (the numbers of some categories, their counts)
 
 
-def _bestSubset(
-    node: _Node, axis: int, parts: Mapping[Cell, Counts], known: Counts
-) -> _Split | None:
+def _bestSubset(node: _Node, axis: int, parts: ByValue, known: Counts) -> _Split | None:
     """Return the best division of a feature's values into two subsets."""
     rules = node.rules
     parts = {value: parts[value] for value in node.table.columns[axis].inOrder(parts)}
@@ -1064,7 +1067,7 @@ def _bestSubset(
     if rows and min(rows) >= rules.minLeaf:
         rows = []  # They matter only if minLeaf may bind.
     bundles = [[value] for value in parts]
-    counts = list(parts.values())
+    counts: list[Counts] = list(parts.values())
     if len(known) > 2 and len(parts) > 4 and not rows:
         bundles, counts = _bundleAlike(parts) or (bundles, counts)
     most = 5 if rules.isHybrid else 12  # CART is held to its reference, at up to 2,047 subsets.
@@ -1078,7 +1081,7 @@ def _bestSubset(
     return _winner(splits, node)
 
 
-def _bundleAlike(parts: Mapping[Cell, Counts]) -> tuple[Rows, list[Counts]] | None:
+def _bundleAlike(parts: ByValue) -> tuple[Rows, list[Counts]] | None:
     """Bundle the values that have the same mix of classes: the best subset never parts them."""
     bundles = defaultdict(list)
     totals: dict[Counts, Counts] = {}
@@ -1135,6 +1138,11 @@ def _searchSubsets(parts: list[Counts], known: Counts, rows: list[int], table: _
     if len(parts) > 3:
         stack.insert(0, (len(others), first, side(0, [0.0] * len(known))))
 
+    def isEnough(side: _Side) -> bool:
+        if rows and sum(_pick(rows, side.numbers())) < rules.minLeaf:
+            return False
+        return sum(side.counts) > tie
+
     most = -inf
     found = []
     while stack:
@@ -1148,19 +1156,13 @@ def _searchSubsets(parts: list[Counts], known: Counts, rows: list[int], table: _
             moreRight = side(right.members | bit, [*map(add, right.counts, part)])
             stack.append((todo - 1, left, moreRight))
             stack.append((todo - 1, moreLeft, right))
-        elif _isEnough(left, tie, rows, rules) and _isEnough(right, tie, rows, rules):
+        elif isEnough(left) and isEnough(right):
             most = max(most, merit)
             withFirstCategory = left if left.members & 1 else right
             found.append((withFirstCategory, merit))
     if found:
         best = min([subset for subset, merit in found if merit >= most - tie])
         yield best.numbers(), best.counts
-
-
-def _isEnough(side: _Side, tie: float, rows: list[int], rules: _Rules) -> bool:
-    if rows and sum([rows[number] for number in side.numbers()]) < rules.minLeaf:
-        return False
-    return sum(side.counts) > tie
 
 
 def _prefixes(parts: list[Counts], known: Counts, rows: list[int], table: _Table) -> Subsets:
@@ -1318,13 +1320,11 @@ def _shareOut(unknown: Rows, subSets: dict[Test, Rows], least: float) -> SubSets
 Mimic = tuple[float, Any, tuple[int, int]]  # (the weight that agrees, the cut, each side's branch)
 
 
-def _surrogatesFor(
-    dataSet: Rows, axis: int, tests: list[Test], table: _Table
-) -> Callable[[], Surrogates] | Surrogates | None:
+def _surrogatesFor(node: _Node, axis: int, tests: list[Test]) -> object:
     """Put off the search for surrogates: most splits are pruned before any row needs them."""
-    if table.rules.surrogates and _MISSING not in tests:
-        return partial(_findSurrogates, list(dataSet), axis, tests, table)
-    return [] if table.rules.isBinary else None
+    if node.rules.surrogates and _MISSING not in tests:
+        return partial(_findSurrogates, node.rows[:], axis, tests, node.table)
+    return [] if node.rules.isBinary else None
 
 
 def _findSurrogates(dataSet: Rows, best: int, tests: list[Test], table: _Table) -> Surrogates:
@@ -1336,8 +1336,7 @@ def _findSurrogates(dataSet: Rows, best: int, tests: list[Test], table: _Table) 
             row[-1] = Share(side, row[-1].weight) if type(row[-1]) is Share else side
             sided.append(row)
     rules = table.rules._replace(regression=False)
-    table = table._replace(rules=rules, classes={0: 0, 1: 1})
-    node = _Node(sided, table)
+    node = _Node(sided, table._replace(rules=rules, classes={0: 0, 1: 1}))
     node.lineUp()
 
     useful = []
@@ -1402,7 +1401,7 @@ def _mimicByThreshold(node: _Node, axis: int) -> Mimic:
 _PILE = 24  # From about this many such rows, handling them together is worth its start-up.
 
 
-def _countInBulk(node: _Node, axis: int) -> dict[Cell, list[float]]:
+def _countInBulk(node: _Node, axis: int) -> ByValue:
     """Return node.count(node.moves(axis)), with the counting done in C."""
     column = node.table.columns[axis]
     parts = node.count([])
@@ -1420,7 +1419,7 @@ def _countInBulk(node: _Node, axis: int) -> dict[Cell, list[float]]:
     return parts
 
 
-def _fewerMoves(node: _Node, axis: int, least: int) -> tuple[list[Move], Counts, Keys] | None:
+def _fewerMoves(node: _Node, axis: int, least: int) -> Course | None:
     """Do _sortedMoves' job with several rows in a move, or return None if that saves little."""
     column = node.table.columns[axis]
     if 3 * len(column.values) < node.rowCount:  # Few values are counted, and only they are sorted.
@@ -1457,7 +1456,7 @@ def _movesOf(parts: Mapping[Cell, Counts]) -> list[Move]:
 
 def _withCounts(tree: Tree, table: _Table) -> Tree:
     """Return the chapter's tree with counts, branches in the table's order, and maxDepth."""
-    return _recount(tree, _Node(table.rows[:], table))
+    return _recount(tree, table.root())
 
 
 def _recount(tree: Tree, node: _Node) -> Tree:
@@ -1701,7 +1700,7 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
 
 
-def _formatTable(rows: list[list[str]], align: str) -> list[str]:
+def _formatTable(rows: list[list[str]], align: str) -> Lines:
     """Return the rows as lines, with each column to the left (<) or right (>) as `align` says."""
     widths = [max(map(_width, column)) for column in zip(*rows)]
 
@@ -1888,7 +1887,7 @@ class _Summary(NamedTuple):
     answer: Cell  # the majority or the mean
     size: float
     error: float  # the weight outside the majority, or the sum of squared errors
-    counts: dict[Cell, float]  # empty in regression
+    counts: Weights  # empty in regression
     isWeighted: bool = False  # The user gave weights, so these figures do not count rows.
     rare: Cell = None  # the class whose share a mixed leaf shows, in place of its errors
     grownSize: float = 0.0  # its size in growing, if classes were weighed only afterwards
@@ -1901,13 +1900,13 @@ class _Summary(NamedTuple):
         return self.weightOf(label) / (self.size or fsum(self.counts.values()))
 
 
-def _vote(counts: dict[Cell, float], isWeighted: bool = False, rare: Cell = None) -> _Summary:
+def _vote(counts: Weights, isWeighted: bool = False, rare: Cell = None) -> _Summary:
     answer = _heaviest(counts)
     size = fsum(counts.values())
     return _Summary(answer, size, size - counts[answer], counts, isWeighted, rare)
 
 
-def _heaviest(weights: Mapping[Cell, float]) -> Cell:
+def _heaviest(weights: Weights) -> Cell:
     """Return the key of greatest weight, and the first of those that tie."""
     most = max(weights.values()) * (1 - _TIE)
     for key, weight in weights.items():
@@ -1931,10 +1930,13 @@ class _Form(NamedTuple):
     isNeeded: bool = True  # The tree tests it, or has it as a surrogate.
 
 
+Forms = dict[Hashable, _Form]  # by the column's name
+
+
 class _Schema(NamedTuple):
     """What is known of a table's columns. Reading fills in some of it, and training the rest."""
 
-    forms: dict[Hashable, _Form]  # of the features
+    forms: Forms  # of the features
     target: _Form
     layout: list[Hashable]  # every column of the training file, for reading one with no header
     regression: bool | None = None
@@ -2258,6 +2260,9 @@ class _Sheet(NamedTuple):
     def fail(self, problem: str) -> NoReturn:
         raise DTreeError(f"{self.file}: {problem}" if self.file else _asKeywords(problem))
 
+    def note(self, text: str, isLoss: bool = False) -> None:
+        self.notes[text] = isLoss
+
     def warn(self) -> None:
         for note in compress(self.notes, self.notes.values()):
             _warn(note)
@@ -2302,10 +2307,6 @@ class _Field:
     def decimal(self) -> str | None:
         return self.shownDecimal or self.form.decimal
 
-    def mayHoldNumbers(self) -> bool:
-        isOpen = self.form.kind == "mixed" and self.form.isMeasured is not False
-        return isOpen or self.form.kind in ("numeric", "codes")
-
     def on(self, sheet: _Sheet) -> _Field:
         """Return the same column among other rows."""
         if sheet is self.sheet:
@@ -2316,7 +2317,7 @@ class _Field:
         return field
 
     def note(self, text: str) -> None:
-        self.sheet.notes[f"{_text(self.form.name)}: {text}"] = False
+        self.sheet.note(f"{_text(self.form.name)}: {text}")
 
     def lineOf(self, cell: Cell) -> str:
         word = "line" if self.sheet.file else "row"
@@ -2348,8 +2349,7 @@ def _plainColumn(given: Row, form: _Form) -> tuple[Row, dict[Cell, None], _Form]
 def _fieldsOf(sheet: _Sheet, forms: Iterable[_Form]) -> list[_Field]:
     """Return some columns, with the decimal mark that the options give or that a cell proves."""
     fields = [_Field(sheet, form) for form in forms]
-    numeric = [field for field in fields if field.mayHoldNumbers()]
-    decimal = sheet.options.get("decimal") or _provedDecimal(sheet, numeric)
+    decimal = sheet.options.get("decimal") or _provedDecimal(sheet, fields)
     for field in fields:
         field.shownDecimal = decimal
     return fields
@@ -2357,11 +2357,16 @@ def _fieldsOf(sheet: _Sheet, forms: Iterable[_Form]) -> list[_Field]:
 
 def _provedDecimal(sheet: _Sheet, fields: list[_Field]) -> str | None:
     """Return the decimal mark if some cell, such as 1,25 or 0.125, can be read in only one way."""
-    isLearnt = any(field.form.decimal == "," for field in fields)
-    mayBeLists = sheet.separator == "," and not isLearnt  # as "1,5" may be there
-    columns = [field.quantities[0].values() for field in fields if field.texts]
+    mayBeLists = sheet.separator == ","  # as "1,5" may be there
+    numerals: list[str] = []
+    for field in fields:
+        form = field.form
+        isOpen = form.kind == "mixed" and form.isMeasured is not False
+        if isOpen or form.kind in ("numeric", "codes"):
+            numerals += field.quantities[0].values()
+            mayBeLists &= form.decimal != ","
     for mark in "." if mayBeLists else ",.":
-        for numeral in chain(*columns):
+        for numeral in numerals:
             isRead = mark in numeral and _number(numeral, mark) is not None
             if isRead and _number(numeral, _OTHER[mark]) is None:
                 return mark
@@ -2593,9 +2598,8 @@ def _readNumbers(field: _Field) -> dict[Cell, Cell]:
         what = f"in {unit} like the rest" if unit else "a finite number"
         field.refuse(cell, f"is not {what}; correct it, or see --missing, --decimal, --categorical")
 
-    marks = {
-        _number(mark, ".") for mark in field.marks if mark[-1:].isdigit()
-    }  # The mark -9 also covers -9.0.
+    # The mark -9 also covers -9.0.
+    marks = {_number(mark, ".") for mark in field.marks if mark[-1:].isdigit()}
     if marks or len(numbers) < len(field.texts):
         numbers = {cell: number for cell, number in numbers.items() if number not in marks}
         field.gaps += [cell for cell in field.texts if cell not in numbers]
@@ -2682,11 +2686,9 @@ def _readTraining(
         sheet = _writtenOut(sheet, asked.counts)
     fields = [field.on(sheet) for field in fields]
     columns = list(map(_readGuessed, fields))
-    _noteMissing([*fields, classField] if keepsUnlabelled else fields)
+    _noteMissing(sheet, [*fields, classField] if keepsUnlabelled else fields)
     if "target" not in sheet.options and len(sheet.lines) > 100:
-        sheet.notes[
-            f"took the last column, {_item(asked.target.name)}, as the class (--target)"
-        ] = False
+        sheet.note(f"took the last column, {_item(asked.target.name)}, as the class (--target)")
     rows = list(map(list, zip(*columns, map(classesByLine.get, sheet.lines))))
     forms = {field.form.name: field.form for field in fields}
     return sheet, rows, asked._replace(forms=forms, target=classField.form)
@@ -2849,17 +2851,15 @@ def _areMeasurements(targets: Sequence[Cell]) -> bool:
     return True
 
 
-def _noteMissing(fields: list[_Field]) -> None:
+def _noteMissing(sheet: _Sheet, fields: list[_Field]) -> None:
     places = defaultdict(list)
     for field in fields:
         for mark in dict.fromkeys(_tidy(_text(cell)) for cell in field.gaps):
             places[mark].append(_item(field.form.name))
     for mark, names in places.items():
         what = f"{_item(mark)} as missing (--missing)" if mark else "empty cells as missing"
-        sheet = fields[0].sheet
-        sheet.notes[f"took {what} in {_some(names)}"] = (
-            bool(mark) and "missing" not in sheet.options
-        )
+        isLoss = bool(mark) and "missing" not in sheet.options
+        sheet.note(f"took {what} in {_some(names)}", isLoss)
 
 
 # ---- Rows that are not data ----
@@ -2888,9 +2888,8 @@ def _withoutHeaders(sheet: _Sheet) -> _Sheet:
     rest = sheet.only(sorted(set(range(len(sheet.lines))).difference(copies)))
     if all(cells[copies[0]] in set(rest.columns[name]) for name, cells in sheet.columns.items()):
         return sheet  # It is a row, such as "a,b" under "A,B".
-    sheet.notes[
-        f"skipped the header where it recurs, first on line {sheet.lines[copies[0]]}"
-    ] = not sheet.file
+    line = sheet.lines[copies[0]]
+    sheet.note(f"skipped the header where it recurs, first on line {line}", not sheet.file)
     return rest
 
 
@@ -2902,8 +2901,8 @@ def _withoutUnlabelled(field: _Field, classes: Row, isNoted: bool = True) -> _Sh
     if isNoted and len(kept) < len(classes):
         marks = sorted({_item(_tidy(_text(cell))) for cell in field.gaps} - {'""'})
         how = f", taking {_some(marks)} as missing (--missing)" if marks else ""
-        sheet.notes[f"left out {_plural(len(classes) - len(kept), 'row')} with no class{how}"] = (
-            True
+        sheet.note(
+            f"left out {_plural(len(classes) - len(kept), 'row')} with no class{how}", isLoss=True
         )
     return sheet.only(kept)
 
@@ -2936,7 +2935,7 @@ def _writtenOut(sheet: _Sheet, name: Hashable) -> _Sheet:
         sheet.fail(
             f"{name} counts {_text(sum(counts))} rows; expected 1 to the limit of {_MAX_LINES:,}"
         )
-    sheet.notes[f"each line stands for as many rows as {_item(name)} says"] = False
+    sheet.note(f"each line stands for as many rows as {_item(name)} says")
     runs = map(repeat, range(len(counts)), map(int, counts))
     return sheet.only(list(chain.from_iterable(runs)))
 
@@ -2969,7 +2968,7 @@ def _withoutIdentifiers(sheet: _Sheet, fields: list[_Field], counter: Hashable) 
         identifiers = identifiers[1:] if identifiers[:1] == [counter] else []
     if identifiers:
         names = _some(list(map(_item, identifiers)))
-        sheet.notes[f"left out as identifiers: {names} (--numeric, --categorical)"] = True
+        sheet.note(f"left out as identifiers: {names} (--numeric, --categorical)", isLoss=True)
     return [field for field in kept if field.form.name not in identifiers]
 
 
@@ -3228,12 +3227,8 @@ def _outcomes(
         return [end] * len(rows)
     if schema and rows:
         forms = _formsFor(labels, schema)
-        measured = [
-            cell
-            for cell, form in zip(rows[0], forms)
-            if form.isNeeded and form.kind in ("numeric", "date")
-        ]
-        if str in map(type, measured):  # Such text finds no branch, and whole columns read faster.
+        areMeasured = [form.isNeeded and form.kind in ("numeric", "date") for form in forms]
+        if str in map(type, compress(rows[0], areMeasured)):  # Whole columns of text read faster.
             columns = dict(zip(labels, zip(*rows)))
             rows = _readLater(_Sheet(columns, range(1, len(rows) + 1), {}, {}), forms)
     index = _Index(tree, labels, schema)
@@ -3385,7 +3380,7 @@ def _prune(tree: Tree, table: _Table, notes: Notes | None = None) -> Tree:
         table = table._replace(rules=rules._replace(alpha=_chooseAlpha(tree, table, notes)))
     if rules.prune == "error-based" and not rules.isBinary:
         # Only a branch for each value has room for the categories that raising would bring.
-        tree, _ = _raiseOrCut(tree, _Node(table.weightedRows[:], table), notes)
+        tree, _ = _raiseOrCut(tree, table.root(), notes)
     elif rules.prune != "none":
         pruner = _PRUNERS[rules.prune]
         if "validation" in table.options:  # Rows that are all unseen would cut it to a leaf.
@@ -3398,7 +3393,7 @@ def _prune(tree: Tree, table: _Table, notes: Notes | None = None) -> Tree:
 def _reweigh(tree: Tree, table: _Table) -> Tree:
     """Return the tree with its counts, and so its answers, weighed by class."""
     if _isLeaf(tree):
-        return _withVotes(_Node(table.weightedRows, table).summary, table).answer
+        return _withVotes(table.root().summary, table).answer
     for _, branches in _forks(tree):
         branches.total = _withVotes(branches.total, table)
         for test, summary in branches.summaries.items():
@@ -3653,7 +3648,7 @@ def _errorsByAlpha(alphas: list[float], table: _Table) -> list[float]:
     for fold in _folds(table, min(10, len(table.rows))):
         part = _splitOff(table, *fold)
         tree = _train(part)
-        root = _Node(part.weightedRows, part).summary
+        root = part.root().summary
         atRoot += fsum([_loss(root, row[-1]) for row in part.validation or ()])
         costs = _heldOutCosts(tree, part)
         for alpha, branches in _criticalAlphas(tree):
@@ -3778,7 +3773,7 @@ def _checkWeights(weights: Any) -> list[float]:
     return [_checkWeight(weight, f"row {number}") for number, weight in numbered]
 
 
-def _checkClassWeight(value: Any) -> str | dict[Cell, float]:
+def _checkClassWeight(value: Any) -> str | Weights:
     if isinstance(value, str) and value == "balanced":
         return value
     if not hasattr(value, "items"):
@@ -3820,10 +3815,6 @@ _GROWING = [
     _Option("minGain", _numberFrom(0), "the least score, by the criterion, that is worth a split"),
     _Option("surrogates", _numberFrom(0, isWhole=True), "stand-ins for each two-way split; 5 if "
             "cells are missing, else 0"),
-    _Option("weights", _Takes("COLUMN", _checkWeights), "a weight for each row, or for the command "
-            "their column; only their proportions matter"),
-    _Option("classWeight", _Takes("A,B", _checkClassWeight), "balanced, or a weight for each "
-            "class: a dict, or for the command yes=5,no=1"),
     _Option("prune", _oneOf(["none", *_PRUNERS]), _either(["none", *_PRUNERS])),
     _Option("confidence", _numberFrom(1e-9, 0.5), "for error-based pruning; lower prunes more; "
             "0.25 by default, or in hybrid 0.02"),
@@ -3833,6 +3824,12 @@ _GROWING = [
             "0.75 * log2(rows), or for a measurement log2(rows); "
             "for cost-complexity in error per row, by default cross-validated"),
     _Option("seed", _numberFrom(0, isWhole=True), "for hold-outs and folds; 0 by default"),
+]  # fmt: skip
+_WEIGHING = [
+    _Option("weights", _Takes("COLUMN", _checkWeights), "a weight for each row, or for the command "
+            "their column; only their proportions matter"),
+    _Option("classWeight", _Takes("A,B", _checkClassWeight), "balanced, or a weight for each "
+            "class: a dict, or for the command yes=5,no=1"),
 ]  # fmt: skip
 _DESCRIBING = [
     _Option("target", _COLUMN, "the class's column; in a file, the last by default"),
@@ -3846,9 +3843,11 @@ _SELECTING = [
     _Option("ignore", _LIST, "columns to leave out, besides row numbers and other identifiers"),
     _Option("counts", _COLUMN, "the column that says how many rows each line stands for"),
 ]
-_READING = [
+_NAMING = [
     _Option("header", _YES_OR_NO, "whether the first row holds names; by default its cells decide"),
     _Option("names", _LIST, "a name for each column, in place of any header"),
+]
+_DECODING = [
     _Option("separator", _Takes("CHAR", _checkSeparator), "the character between cells, or tab; by "
             "default the one that gives even rows"),
     _Option("encoding", _Takes("NAME"), "such as gbk or utf-16; UTF-8 by default"),
@@ -3861,8 +3860,8 @@ _SPELLING = [
     _Option("dates", _oneOf(_DATE_ORDERS), f"{_either(_DATE_ORDERS)}, for dates like 01/02/03"),
     _Option("keepCase", _SWITCH, "keep values like Yes and yes apart"),
 ]  # fmt: skip
-_TREE_OPTIONS = _DESCRIBING + _GROWING
-_FILE_OPTIONS = _DESCRIBING + _SELECTING + _READING + _SPELLING
+_TREE_OPTIONS = _DESCRIBING + _GROWING + _WEIGHING
+_FILE_OPTIONS = _DESCRIBING + _SELECTING + _NAMING + _DECODING + _SPELLING
 
 
 def _document(function: Callable[..., Any], options: list[_Option]) -> None:
@@ -3905,6 +3904,10 @@ def _flag(name: str) -> str:
 
 
 _LARGE = 500  # From this many rows, a full tree is too large to read and mostly noise.
+_MISFIT = {  # by whether the task is regression
+    True: "does not fit: the last column is a measurement (see the regression option)",
+    False: "does not fit: these are classes (see the regression option)",
+}
 _METHOD = ("algorithm", "criterion", "prune", "alpha", "validation")  # These rule out a choice.
 
 
@@ -3921,20 +3924,15 @@ def _settle(options: Options, regression: bool, suitsHybrid: bool) -> _Rules:
     algorithms = _REGRESSORS if regression else _ALGORITHMS
     name = chosen.get("algorithm", "CART" if regression else "ID3")
     if name not in algorithms:
-        raise DTreeError(f"algorithm {name} {_misfit(True)}, which needs {_either(algorithms)}")
+        raise DTreeError(f"algorithm {name} {_MISFIT[True]}, which needs {_either(algorithms)}")
     rules = algorithms[name]._replace(**chosen)
     _checkCombination(rules, options)
     return rules
 
 
-def _misfit(regression: bool) -> str:
-    task = "the last column is a measurement" if regression else "these are classes"
-    return f"does not fit: {task} (see the regression option)"
-
-
 def _checkCombination(rules: _Rules, options: Options) -> None:
     algorithm, criterion, prune = rules.algorithm, rules.criterion, rules.prune
-    misfit = _misfit(rules.regression)
+    misfit = _MISFIT[rules.regression]
     allowed = _CRITERIA[criterion].algorithms
     if algorithm not in allowed:
         raise DTreeError(f"criterion {criterion} needs {_either(allowed)}, not {algorithm}")
@@ -3960,6 +3958,8 @@ def _checkCombination(rules: _Rules, options: Options) -> None:
 # are the book's, and are taken as they are. Frames, dicts and named tuples become a _Sheet, which
 # is read as a file is. _tabulate then settles all that growing needs, as a _Table.
 
+Given = Union[Rows, _Sheet]  # a caller's rows: lists, or named data
+
 # ---- Rows to train on ----
 
 
@@ -3967,7 +3967,7 @@ def _checkCombination(rules: _Rules, options: Options) -> None:
 def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Table:
     options = _checkOptions(asked, _TREE_OPTIONS + _SPELLING)
     _checkSameOrder(dataSet, asked.get("weights"))
-    given = _asGiven(dataSet, options)
+    given = _asGiven(dataSet)
     size = len(given.lines if isinstance(given, _Sheet) else given)
     try:
         rows, lines, schema = _readGiven(given, labels, options)
@@ -3989,14 +3989,13 @@ def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Tab
     if "validation" not in options:
         return table
     with _errorsFrom("validation"):
-        held = _checkLabelled(
-            _asGiven(options["validation"], {}), table.labels, table.schema, table.labels
-        )
+        given = _asGiven(options["validation"])
+        held = _checkLabelled(given, table.labels, table.schema, table.labels)
         return _withValidation(table, held)
 
 
 def _readGiven(
-    given: Rows | _Sheet, labels: Labels | None, options: Options
+    given: Given, labels: Labels | None, options: Options
 ) -> tuple[Rows, Sequence[int], _Schema]:
     """Return the rows that have a class, the number of each from 1, and their columns."""
     target = options.get("target")
@@ -4005,9 +4004,8 @@ def _readGiven(
             raise DTreeError("labels: expected a name for each feature, as the rows have none")
         if target is None:
             raise DTreeError(f"name the class by target=, one of {_brief(list(given.columns))}")
-        given = given.renamed(
-            [target, *options.get("categorical", ()), *options.get("numeric", ())]
-        )
+        named = [target, *options.get("categorical", ()), *options.get("numeric", ())]
+        given = given.renamed(named)
         labels = [name for name in given.columns if name != target]
     labels = _asSequence(labels, "labels")
     names = _checkLabels(labels)
@@ -4018,13 +4016,12 @@ def _readGiven(
         rows, lines = _labelledLists(given, names, target, known)
         return rows, lines, _asAsked(known, options)
 
-    sheet = _withoutHeaders(_matched(given, names, target, known))
+    sheet = _withoutHeaders(_matched(given._replace(options=options), names, target, known))
     target = _findClass(sheet, names, target, known._replace(layout=[]))
     sheet.require([*names, target])
     if target != known.target.name:
         known = known._replace(target=_Form(target), layout=list(sheet.columns), regression=None)
-    declared = [name for name in sheet.declared if name in (*names, target)]
-    sheet, rows, schema = _readTraining(sheet, _asAsked(known, options, declared))
+    sheet, rows, schema = _readTraining(sheet, _asAsked(known, options, sheet.declared))
     sheet.warn()
     return rows, sheet.lines, schema
 
@@ -4043,29 +4040,28 @@ def _carriedBy(labels: Labels, names: list[Hashable]) -> _Schema:
 
 def _asAsked(schema: _Schema, options: Options, declared: Collection[Hashable] = ()) -> _Schema:
     """Return the schema with what the options, or else a frame's types, say of its columns."""
-    forms = {**schema.forms, schema.target.name: schema.target}
     categorical = options.get("categorical", ())
     numeric = options.get("numeric", ())
-    for name in [*declared, *categorical, *numeric]:
-        if name not in forms:
+    for name in [*categorical, *numeric]:
+        if name not in schema.forms and name != schema.target.name:
             raise DTreeError(f"no feature {_brief(name)} among {_brief(list(schema.forms))}")
         if name in categorical and name in numeric:
             raise DTreeError(f"{_brief(name)} cannot be both categorical and numeric")
-        forms[name] = forms[name]._replace(isMeasured=name in numeric)
-    forms = {
-        name: form._replace(kind="mixed", words={}, isNeeded=True) for name, form in forms.items()
-    }
-    target = forms[schema.target.name]
-    features = {name: forms[name] for name in schema.forms}
 
+    def asked(form: _Form) -> _Form:
+        if form.name in (*declared, *categorical, *numeric):
+            form = form._replace(isMeasured=form.name in numeric)
+        return form._replace(kind="mixed", words={}, isNeeded=True)
+
+    forms = {name: asked(form) for name, form in schema.forms.items()}
+    target = asked(schema.target)
     regression = False if target.isMeasured is False else schema.regression
     if options.get("algorithm", "CART") not in _REGRESSORS:
         regression = False
     elif options.get("criterion") == "variance":
         regression = True
-    return schema._replace(
-        forms=features, target=target, regression=options.get("regression", regression)
-    )
+    regression = options.get("regression", regression)
+    return schema._replace(forms=forms, target=target, regression=regression)
 
 
 def _tabulate(rows: Rows, schema: _Schema, options: Options, isNamed: bool = False) -> _Table:
@@ -4090,7 +4086,7 @@ def _tabulate(rows: Rows, schema: _Schema, options: Options, isNamed: bool = Fal
         forms[form.name] = form._replace(kind=column.kind, words=words)
 
     table = _tableOf(rows, columns, schema, rules, options)
-    summary = _Node(table.weightedRows, table).summary
+    summary = table.root().summary
     kind = "numeric" if regression else _kindOf(table.classes)
     schema = schema._replace(
         forms=forms,
@@ -4159,7 +4155,7 @@ def _withLimits(table: _Table) -> _Rules:
             minError=min(1, rowCount / 100), minPiece=min(0.1, rowCount / 20_000)
         )
     if rules.isHybrid and rules.regression:
-        rules = rules._replace(minError=0.001 * _Node(table.weightedRows, table).summary.error)
+        rules = rules._replace(minError=0.001 * table.root().summary.error)
     if rules.prune == "entropy":
         usual = log2(rowCount) if rules.regression else 0.75 * log2(rowCount)
         rules = rules._replace(alpha=table.options.get("alpha", usual))
@@ -4174,21 +4170,20 @@ def _whyNotTheChapter(table: _Table) -> str:
     """Say why section 1 cannot grow this tree, or return ''. Its opening lines give the rule."""
     rules = table.rules
     if (rules.algorithm, rules.criterion) != ("ID3", "gain"):
-        return "it is ID3 by gain"
+        return "it has only ID3 by gain"
     if table.isWeighted:
         return "the rows have weights"
     if rules.minSplit > 2 or rules.minLeaf > 1 or rules.minGain:
         return "it has no --min-split, --min-leaf or --min-gain"
     for name, column in zip(map(_text, table.labels), table.columns):
         if column.isMeasured or not all(map(_isBookValue, column.values)):
-            return (
-                f"{name} is numeric" if column.kind in ("numeric", "codes") else f"{name} has dates"
-            )
+            isNumeric = column.kind in ("numeric", "codes")
+            return f"{name} is numeric" if isNumeric else f"{name} has dates"
         if column.hasGaps:
             return f"{name} has missing values"
         if len(table.rows) * len(column.values) > _CHAPTER_READS:
             return f"{name} has too many values for so many rows"
-    if len(table.rows) * (len(table.columns) + 1) > _CHAPTER_CELLS:
+    if len(table.rows) * len(table.rows[0]) > _CHAPTER_CELLS:
         return f"the table has over {_CHAPTER_CELLS:,} cells"
     return ""
 
@@ -4232,7 +4227,7 @@ def _rowsThatWeigh(rows: Rows, options: Options) -> Rows:
     return list(compress(rows, keep))
 
 
-def _classFactors(table: _Table) -> Mapping[Cell, float]:
+def _classFactors(table: _Table) -> Weights:
     """Return classWeight as a dict."""
     factors = table.options.get("classWeight", {})
     if factors != "balanced":
@@ -4271,7 +4266,7 @@ def _withWeights(table: _Table) -> _Table:
 
 
 def _checkLabelled(
-    given: Rows | _Sheet, labels: Labels, schema: _Schema, needed: Labels, target: Hashable = None
+    given: Given, labels: Labels, schema: _Schema, needed: Labels, target: Hashable = None
 ) -> Rows:
     """Return the rows that have a class, with a cell for each label and then that class."""
     if not isinstance(given, _Sheet):
@@ -4363,10 +4358,7 @@ def _checkQuery(tree: Tree, labels: Any, testVec: Any) -> tuple[Labels, Row]:
 
 
 def _checkQueries(tree: Tree, labels: Any, data: Any) -> tuple[Labels, Rows]:
-    if data is ...:  # The labels were left out.
-        labels, data = None, labels
-    given = _asGiven(data, {})
-    labels = _labelsFor(tree, labels, given)
+    labels, given = _labelsAndRows(tree, labels, data)
     if isinstance(given, _Sheet):
         schema = _remembered(tree) or _schemaOf(tree)
         sheet = _matched(given, labels, None, schema)
@@ -4384,17 +4376,20 @@ def _checkQueries(tree: Tree, labels: Any, data: Any) -> tuple[Labels, Rows]:
     return labels, given
 
 
-def _labelsFor(tree: Tree, labels: Labels | None, given: Rows | _Sheet) -> Labels:
-    """Return the labels as given, or else the tree's own."""
+def _labelsAndRows(tree: Tree, labels: Any, data: Any) -> tuple[Labels, Given]:
+    """Return the labels as given, or else the tree's own, with the rows."""
+    if data is ...:  # The labels were left out.
+        labels, data = None, labels
+    given = _asGiven(data)
     if labels is not None:
-        return _checkLabels(labels)
+        return _checkLabels(labels), given
     schema = _remembered(tree)
     if schema:
-        return list(schema.forms)
+        return list(schema.forms), given
     if isinstance(given, _Sheet) or not given:
-        return list(_testsByFeature(tree))
+        return list(_testsByFeature(tree)), given
     if _isLeaf(tree):
-        return list(range(len(given[0]) - 1))
+        return range(len(given[0]) - 1), given
     raise DTreeError("labels: a dict made by hand does not know its columns, so give them")
 
 
@@ -4435,21 +4430,23 @@ def _mayEndInAClass(tree: Tree, schema: _Schema | None, row: Row) -> bool:
 # ---- Lists, and named data ----
 
 
-def _asGiven(data: Any, options: Options) -> Rows | _Sheet:
+def _asGiven(data: Any) -> Given:
     """Return rows with names as a sheet, and any others as lists."""
+    if isinstance(data, _Sheet):
+        return data
     if type(data).__name__ == "LazyFrame":
         data = data.collect()
     if _isTable(data):
         names = _namesIn(data)
         _checkLabels(names)
-        sheet = _sheetOf({name: _asSequence(data[name], name) for name in names}, options)
+        sheet = _sheetOf({name: _asSequence(data[name], name) for name in names})
         areDeclared = [re.match("(?i)categor|enum|dictionary", _storageOf(data[n])) for n in names]
         return sheet._replace(declared=list(compress(sheet.columns, areDeclared)))
 
     rows = list(_asSequence(data, "dataSet"))
     types = set(map(type, rows))
     if not types <= {list, tuple} and any(map(_namesIn, rows)):
-        return _sheetOfRecords(rows, options)
+        return _sheetOfRecords(rows)
     if types != {list}:
         rows = [list(_asSequence(row, f"row {number}")) for number, row in enumerate(rows, 1)]
     if re.match("[<>]U", _storageOf(data)):
@@ -4459,7 +4456,7 @@ def _asGiven(data: Any, options: Options) -> Rows | _Sheet:
     return rows
 
 
-def _sheetOfRecords(rows: list[Any], options: Options) -> _Sheet:
+def _sheetOfRecords(rows: list[Any]) -> _Sheet:
     """Line up dicts, named tuples or Series, each of which may have names of its own."""
     records = []
     for row in rows:
@@ -4468,17 +4465,17 @@ def _sheetOfRecords(rows: list[Any], options: Options) -> _Sheet:
             record.pop("Index", None)  # It is no column: itertuples() adds it.
         records.append(record)
     tally = Counter(chain.from_iterable(records))
-    sheet = _sheetOf({name: [record.get(name) for record in records] for name in tally}, options)
+    sheet = _sheetOf({name: [record.get(name) for record in records] for name in tally})
     partial = [name for name, count in zip(sheet.columns, tally.values()) if count < len(rows)]
     return sheet._replace(partial=partial)
 
 
-def _sheetOf(columns: dict[Any, Row], options: Options) -> _Sheet:
+def _sheetOf(columns: dict[Any, Row]) -> _Sheet:
     """Return a sheet whose names are tidied as a file's are. Mere numbers are no header."""
     top = list(map(str, columns))
     isNumbered = re.fullmatch(r"(column_)?\d{1,3}( (column_)?\d+)*", " ".join(top))
     lines = range(1, max(map(len, columns.values()), default=0) + 1)
-    sheet = _Sheet(columns, lines, options, {}, () if isNumbered else top)
+    sheet = _Sheet(columns, lines, {}, {}, () if isNumbered else top)
     return sheet.under(_checkLabels(_headings(columns)))
 
 
@@ -4520,7 +4517,7 @@ def _findClass(sheet: _Sheet, labels: Labels, target: Hashable, known: _Schema) 
         sheet.fail(
             f"expected a class, such as {_brief(known.target.name)}, besides {_brief(labels)}"
         )
-    sheet.notes[f"took {_item(others[0])} as the class"] = False
+    sheet.note(f"took {_item(others[0])} as the class")
     return others[0]
 
 
@@ -4642,11 +4639,11 @@ def _classifyBeyondTheBook(tree: Tree, labels: Labels, row: Row) -> Cell:
     return _outcome(tree, steps, _warn).answer
 
 
-def _asLists(given: Rows | _Sheet, axis: int) -> Rows:
+def _asLists(dataSet: DataSet, axis: int) -> Rows:
     """Return any rows as lists, with plain cells in one column. The chapter reads no text."""
-    columns = list(
-        given.columns.values() if isinstance(given, _Sheet) else zip(*_checkWidths(given))
-    )
+    given = _asGiven(dataSet)
+    cells = given.columns.values() if isinstance(given, _Sheet) else zip(*_checkWidths(given))
+    columns = list(cells)
     if columns:
         _checkAxis(max(axis, 0), len(columns))
         columns[axis], _ = _plainCells(columns[axis], "class" if axis < 0 else f"column {axis}")
@@ -4657,7 +4654,7 @@ def _rowsWithAClass(dataSet: Any) -> Any:
     """Return any data set as lists, without the rows that lack a class."""
     if _areBookRows(dataSet, -1):
         return dataSet
-    return [row for row in _asLists(_asGiven(dataSet, {}), -1) if row[-1] is not None]
+    return [row for row in _asLists(dataSet, -1) if row[-1] is not None]
 
 
 def _plainRowsAndValue(dataSet: Any, axis: int, value: Cell) -> tuple[Rows, Cell]:
@@ -4666,7 +4663,7 @@ def _plainRowsAndValue(dataSet: Any, axis: int, value: Cell) -> tuple[Rows, Cell
     if value is not None and not _isValue(value):
         raise DTreeError(f"value: expected one of the column's values, got {_brief(value)}")
     if not (type(axis) is int and axis >= 0 and _areBookRows(dataSet, axis)):
-        dataSet = _asLists(_asGiven(dataSet, {}), _checkAxis(axis, inf))
+        dataSet = _asLists(dataSet, _checkAxis(axis, inf))
     return dataSet, value
 
 
@@ -4713,24 +4710,20 @@ def _knownClasses(classList: Iterable[Cell]) -> list[Cell]:
 
 def _withWholeNumbersAsValues(dataSet: DataSet, criterion: str, axis: int | None = None) -> _Node:
     """Return the node of all the rows, with one feature or all, where whole numbers are values."""
-    given = _asGiven(dataSet, {})
-    rows = _rowsWithAClass(_asLists(given, -1))
+    given = _asGiven(dataSet)
+    rows = _rowsWithAClass(given)
     if not rows:
         raise DTreeError("dataSet: expected rows with the class last, but it is empty")
-    declared = (
-        [name in given.declared for name in given.columns] if isinstance(given, _Sheet) else []
-    )
     axes = list(range(len(rows[0]) - 1))
     if axis is not None:
         axes = [_checkAxis(axis, len(axes))]
         rows = [[row[axis], row[-1]] for row in rows]
-    forms: dict[Hashable, _Form] = {}
+    forms: Forms = {}
     for number, cells in zip(axes, zip(*rows)):
-        areValues = any(declared[number : number + 1]) or _areWhole(cells)
-        forms[number] = _Form(number, isMeasured=not areValues)
+        isDeclared = isinstance(given, _Sheet) and list(given.columns)[number] in given.declared
+        forms[number] = _Form(number, isMeasured=not (isDeclared or _areWhole(cells)))
     schema = _Schema(forms, _Form(_UNNAMED), [], regression=False)
-    table = _tabulate(rows, schema, {"criterion": criterion})
-    return _Node(table.rows, table)
+    return _tabulate(rows, schema, {"criterion": criterion}).root()
 
 
 def _checkAxis(axis: int, columns: float) -> int:
@@ -4743,11 +4736,11 @@ def _checkAxis(axis: int, columns: float) -> int:
 # 9. Answers and scores
 # ======================================================================================
 #
-# These functions put rows to a finished tree. A _Trial is what one tree made of some rows, and
+# These functions put rows to a finished tree. A Trial is what one tree made of some rows, and
 # Scores are the figures of one trial, or of all the folds' trials together.
 
 
-def classifyProba(tree: Tree, labels: Any = None, testVec: Any = ...) -> dict[Cell, float]:
+def classifyProba(tree: Tree, labels: Any = None, testVec: Any = ...) -> Weights:
     """Return each class's share of the training rows where this row ends up.
 
     >>> dataSet, labels = createDataSet()
@@ -4779,7 +4772,7 @@ def classifyAll(
     return [_probabilities(end, classes) for end in ends]
 
 
-def _classesToShare(tree: Tree, hasCounts: bool) -> dict[Cell, float]:
+def _classesToShare(tree: Tree, hasCounts: bool) -> Weights:
     """Return the classes at the root, or refuse a tree that has no probabilities to give."""
     branches: Branches = _branchesOf(tree)
     if not (branches and hasCounts):
@@ -4789,7 +4782,7 @@ def _classesToShare(tree: Tree, hasCounts: bool) -> dict[Cell, float]:
     return branches.total.counts
 
 
-def _probabilities(end: _Summary, classes: dict[Cell, float]) -> dict[Cell, float]:
+def _probabilities(end: _Summary, classes: Weights) -> Weights:
     return {label: end.probability(label) for label in classes | end.counts}
 
 
@@ -4803,13 +4796,19 @@ class Scores(dict[str, Any]):
     """
 
     def __str__(self) -> str:
-        return _formatScores(self)
+        if "rmse" in self:
+            return _headline(self)
+        classes = list(self["confusion"])
+        across = classes if len(classes) <= 50 else []  # A wider matrix cannot be read.
+        table = [["actual \\ predicted", *map(_text, across), "precision", "recall"]]
+        for label, counts in self["confusion"].items():
+            rates = self["precision"][label], self["recall"][label]
+            shown = ["-" if rate is None else f"{rate:.1%}" for rate in rates]
+            table.append([_text(label), *(str(counts[other]) for other in across), *shown])
+        return "\n".join([_headline(self), "", *_formatTable(table, "<" + ">" * len(table[0]))])
 
 
-class _Trial(NamedTuple):
-    actual: list[Cell]
-    ends: list[_Summary]
-    guess: Cell  # the answer without a tree
+Trial = list[tuple[Cell, _Summary, Cell]]  # each row's class, its end, and the guess with no tree
 
 
 def evaluate(
@@ -4823,10 +4822,7 @@ def evaluate(
     (0.8, 0.6)
     """
     schema = _schemaOf(tree)
-    if dataSet is ...:  # The labels were left out.
-        labels, dataSet = None, labels
-    given = _asGiven(dataSet, {})
-    labels = _labelsFor(tree, labels, given)
+    labels, given = _labelsAndRows(tree, labels, dataSet)
     target = _checkOptions({"target": target}, _DESCRIBING).get("target")
     rows = _checkLabelled(given, labels, schema, list(_testsByFeature(tree)), target)
     return _evaluate(tree, schema, labels, rows, _warn)
@@ -4842,16 +4838,15 @@ def _evaluate(tree: Tree, schema: _Schema, labels: Labels, rows: DataSet, say: S
         guess = fmean(leaves) if schema.regression else _commonest(leaves)
     _checkAnswers(schema, actual)
     ends = _outcomes(tree, labels, rows, schema, say)
-    scores = _score(schema, [_Trial(actual, ends, guess)])
+    scores = _score(schema, [list(zip(actual, ends, repeat(guess)))])
     if "auc" in scores and not _isCounted(tree):
         scores["auc"] = None
     return scores
 
 
-def _score(schema: _Schema, trials: list[_Trial]) -> Scores:
-    actual = [y for trial in trials for y in trial.actual]
-    predicted = [end.answer for trial in trials for end in trial.ends]
-    guesses = [trial.guess for trial in trials for _ in trial.actual]
+def _score(schema: _Schema, trials: list[Trial]) -> Scores:
+    actual, ends, guesses = zip(*chain(*trials))
+    predicted = [end.answer for end in ends]
     if schema.regression:
         return _scoreMeasurements(actual, predicted, guesses)
 
@@ -4894,40 +4889,24 @@ def _scoreMeasurements(actual: Row, predicted: Row, guesses: Row) -> Scores:
     )
 
 
-def _auc(trials: list[_Trial], label: Cell) -> float | None:
+def _auc(trials: list[Trial], label: Cell) -> float | None:
     """Return how often a row of the class outranks one of the other. A tie counts half.
 
     Two trees' probabilities are not on one scale, so rows are paired within a fold if possible.
     """
-    folds = []
+    wins = 0.0
+    pairs = 0
     for trial in trials:
-        chances = [round(end.probability(label), 12) for end in trial.ends]
-        folds.append([(chance, y == label) for chance, y in zip(chances, trial.actual)])
-    for pools in (folds, [list(chain(*folds))]):
-        wins = 0.0
-        pairs = 0
-        for pool in pools:
-            ours = Counter([chance for chance, isOfClass in pool if isOfClass])
-            others = sorted([chance for chance, isOfClass in pool if not isOfClass])
-            for chance, rows in ours.items():
-                wins += rows * (bisect_left(others, chance) + bisect_right(others, chance)) / 2
-            pairs += len(others) * (len(pool) - len(others))
-        if pairs:
-            return wins / pairs
-    return None
-
-
-def _formatScores(scores: Scores) -> str:
-    if "rmse" in scores:
-        return _headline(scores)
-    classes = list(scores["confusion"])
-    across = classes if len(classes) <= 50 else []  # A wider matrix cannot be read.
-    table = [["actual \\ predicted", *map(_text, across), "precision", "recall"]]
-    for label, counts in scores["confusion"].items():
-        rates = scores["precision"][label], scores["recall"][label]
-        shown = ["-" if rate is None else f"{rate:.1%}" for rate in rates]
-        table.append([_text(label), *(str(counts[other]) for other in across), *shown])
-    return "\n".join([_headline(scores), "", *_formatTable(table, "<" + ">" * len(table[0]))])
+        chances = defaultdict(list)  # by whether the row is of the class
+        for actual, end, _ in trial:
+            chances[actual == label].append(round(end.probability(label), 12))
+        others = sorted(chances[False])
+        for chance in chances[True]:
+            wins += (bisect_left(others, chance) + bisect_right(others, chance)) / 2
+            pairs += len(others)
+    if pairs:
+        return wins / pairs
+    return _auc([list(chain(*trials))], label) if len(trials) > 1 else None
 
 
 def _headline(scores: Scores) -> str:
@@ -4969,9 +4948,8 @@ def _crossValidate(table: _Table, folds: int, used: int | None = None) -> Scores
         tree = _train(training)
         tested = _pick(table.rows, held)
         ends = _outcomes(tree, table.labels, tested, table.schema)
-        trials.append(
-            _Trial([row[-1] for row in tested], ends, _Node(training.rows, training).summary.answer)
-        )
+        guess = _Node(training.rows, training).summary.answer
+        trials.append([(row[-1], end, guess) for row, end in zip(tested, ends)])
         leaves.append(_countLeaves(tree))
         depths.append(_countLevels(tree))
     scores = _score(table.schema, trials)
@@ -5070,9 +5048,8 @@ def _checksum(data: bytes) -> bytes:
 
 class _Unpickler(pickle._Unpickler):
     # One damaged byte makes the C unpickler, or this opcode, ask for gigabytes.
-    dispatch = {
-        k: load for k, load in pickle._Unpickler.dispatch.items() if k != ord(pickle.BYTEARRAY8)
-    }
+    dispatch = pickle._Unpickler.dispatch.copy()
+    del dispatch[ord(pickle.BYTEARRAY8)]
 
     def find_class(self, module: str, name: str) -> Any:
         if name in ("str", "unicode"):  # One of loadDataSet's labels, in a bare pickle.
@@ -5279,7 +5256,7 @@ def printTree(tree: Tree) -> None:
     print(formatTree(tree))
 
 
-def _treeLines(view: _View, levels: int = _MAX_DEPTH, indent: str = "") -> list[str]:
+def _treeLines(view: _View, levels: int = _MAX_DEPTH, indent: str = "") -> Lines:
     """Return a line for each branch of the first `levels`, and say what is hidden below them."""
     if not view.children:
         return [f"-> {_formatLeaf(view.name, view.summary)}"]
@@ -5327,7 +5304,7 @@ def _formatRules(tree: Tree, schema: _Schema) -> str:
     return "\n".join(lines)
 
 
-def _ruleLines(view: _View, conditions: Conditions) -> list[str]:
+def _ruleLines(view: _View, conditions: Conditions) -> Lines:
     if not view.children:
         leaf = _formatLeaf(view.name, view.summary)
         return [f"if {_formatRule(conditions)} then {leaf}" if conditions else f"always {leaf}"]
@@ -5421,33 +5398,28 @@ def _plotSuffix(name: str) -> str:
 def _palette(leaves: list[Cell], schema: _Schema) -> Palette:
     """Colour a node by its class, deeper if purer; or in regression, deeper for a higher mean."""
     places = _places(dict.fromkeys([*schema.classes, *leaves]))
-    low = min(leaves) if schema.regression else 0
-    high = max(leaves) if schema.regression else 0
+    inEvenMix = 1 - 1 / max(len(places), 2)  # the share of rows that are wrong there
+    low, high = (min(leaves), max(leaves)) if schema.regression else (0, 0)
 
     def colour(view: _View) -> str:
-        if view.children and not view.summary:
+        summary = view.summary
+        if view.children and not summary:
             return "#f4f6f8"
-        answer = view.summary.answer if view.children and view.summary else view.name
+        answer = summary.answer if view.children and summary else view.name
         hue = 0.58  # blue
         if schema.regression:
             depth = min(max((answer - low) / (high - low or 1), 0), 1)
         else:  # Turning by the golden ratio keeps any number of hues apart.
             hue += 0.382 * places.get(answer, 0)
-            depth = _purity(view.summary, len(places))
+            wrong = summary.error / summary.size if summary and summary.error else 0
+            depth = max(1 - wrong / inEvenMix, 0)
         rgb = colorsys.hls_to_rgb(hue % 1, 0.97 - 0.22 * depth, 0.7)
         return "#" + bytes(int(255 * x) for x in rgb).hex()
 
     return colour
 
 
-def _purity(summary: _Summary | None, classes: int) -> float:
-    """Return 0 for an even mix of the classes, and 1 for one class alone."""
-    if summary is None or classes < 2 or not summary.size:
-        return 1.0
-    return max(1 - summary.error / summary.size * classes / (classes - 1), 0.0)
-
-
-def _boxLines(view: _View) -> list[str]:
+def _boxLines(view: _View) -> Lines:
     if not view.children:
         return [_formatLeaf(view.name, view.summary)]
     if not view.summary:
@@ -5456,11 +5428,11 @@ def _boxLines(view: _View) -> list[str]:
     return [_text(view.name), _formatSize(view.summary), *counts]
 
 
-def _edgeLines(test: Test) -> list[str]:
+def _edgeLines(test: Test) -> Lines:
     return _wrap(_formatTest(test, 20).removeprefix("= "), 36)
 
 
-def _wrap(text: str, width: int) -> list[str]:
+def _wrap(text: str, width: int) -> Lines:
     """Break a list into lines between its items."""
     lines = [""]
     for piece in re.findall('(?:"[^"]*"|[^,]|,(?! ))+(?:, )?|, ', text):
@@ -5474,7 +5446,7 @@ Drawn = tuple[int, int, int]  # where a subtree came to lie: (the y of its own b
 
 
 def _svg(root: _View, colour: Palette) -> str:
-    shapes: list[str] = []
+    shapes: Lines = []
     _, right, bottom = _draw(root, 12, 8, colour, shapes)
     width, height = right + 12, bottom + 10
     return (
@@ -5484,7 +5456,7 @@ def _svg(root: _View, colour: Palette) -> str:
     )
 
 
-def _draw(view: _View, left: int, top: int, colour: Palette, shapes: list[str]) -> Drawn:
+def _draw(view: _View, left: int, top: int, colour: Palette, shapes: Lines) -> Drawn:
     """Draw a subtree in a band of its own."""
     box = _boxLines(view)
     width = _CHAR * max(map(_width, box)) + 20
@@ -5502,7 +5474,7 @@ def _draw(view: _View, left: int, top: int, colour: Palette, shapes: list[str]) 
     return middle, right, max(bottom, middle + height // 2 + 4)
 
 
-def _drawBranches(view: _View, left: int, top: int, colour: Palette, shapes: list[str]) -> Drawn:
+def _drawBranches(view: _View, left: int, top: int, colour: Palette, shapes: Lines) -> Drawn:
     labels = [_edgeLines(child.test) for child in view.children]
     fork = left + 12
     end = fork + _CHAR * max(map(_width, chain(*labels))) + 20
@@ -5520,7 +5492,7 @@ def _drawBranches(view: _View, left: int, top: int, colour: Palette, shapes: lis
     return middle, right, top
 
 
-def _svgLines(lines: list[str], x: int, bottom: int, anchor: str) -> list[str]:
+def _svgLines(lines: Lines, x: int, bottom: int, anchor: str) -> Lines:
     return [
         f'<text x="{x}" y="{bottom - _LINE * (len(lines) - n)}" text-anchor="{anchor}" '
         f'xml:space="preserve">{escape(line)}</text>'
@@ -5529,7 +5501,7 @@ def _svgLines(lines: list[str], x: int, bottom: int, anchor: str) -> list[str]:
 
 
 def _dot(root: _View, colour: Palette) -> str:
-    def quote(lines: list[str]) -> str:
+    def quote(lines: Lines) -> str:
         escaped = (re.sub(r'[\\"]', r"\\\g<0>", line).replace("&", "&amp;") for line in lines)
         return '"' + '\\n" + "'.join(escaped) + '"'
 
@@ -5577,7 +5549,7 @@ def _growExplained(whole: _Table) -> tuple[Tree, str]:
         held = len(whole.rows) - len(table.rows)
         lines += [f"{held} of the {len(whole.rows)} rows are held out for pruning.", ""]
     tree = _growUnpruned(table)
-    lines += _explainNodes(tree, _Node(table.weightedRows[:], table), ())
+    lines += _explainNodes(tree, table.root(), ())
     notes: Notes = []
     tree = _prune(tree, table, notes)
     if table.rules.alpha is not None and "alpha" not in table.options:
@@ -5594,7 +5566,7 @@ def _growExplained(whole: _Table) -> tuple[Tree, str]:
     return tree, "\n".join(lines).strip()
 
 
-def _explainNodes(tree: Tree, node: _Node, path: Path) -> list[str]:
+def _explainNodes(tree: Tree, node: _Node, path: Path) -> Lines:
     """Return a paragraph for each node of a tree that is not yet pruned."""
     rules, summary = node.rules, node.summary
     measure = _CRITERIA[rules.criterion].measure
@@ -5607,7 +5579,7 @@ def _explainNodes(tree: Tree, node: _Node, path: Path) -> list[str]:
     if branches or not reason:
         splits = list(_offers(node))
         best = _winner(splits, node)
-        lines += _explainChoice(node, splits, list(_verdicts(node, splits, tree)))
+        lines += _explainChoice(node, splits, tree)
         reason = _reasonToDecline(best, node) if best else "no feature offers a split"
     if not branches:
         answer = _formatAnswer(summary._replace(answer=tree))
@@ -5631,15 +5603,22 @@ def _formatFigure(figure: float, rules: _Rules) -> str:
     return _short(figure) if rules.regression else f"{max(0.0, figure):.3f}"
 
 
-def _explainChoice(node: _Node, splits: list[_Split], verdicts: list[str]) -> list[str]:
+def _explainChoice(node: _Node, splits: list[_Split], tree: Tree) -> Lines:
     """Return a table of every feature's splits, with the verdicts on them."""
+    verdicts = _verdicts(node, splits, tree)
     offers = _pilesBy([(split.axis, split, said) for split, said in zip(splits, verdicts)], 0)
     lines = []  # each by its headings; the verdict has none
     for axis in node.axes:
         name = _text(node.table.labels[axis])
         values = set(node.columns[axis]) - {None}
         if axis not in offers:
-            lines.append({"feature": name, "split": "none", "": _whyNoSplit(node, axis, values)})
+            why = (
+                "the rows that have it agree"
+                if node.agreesWhereKnown(axis)
+                else "branches too small"
+            )
+            said = why if len(values) > 1 else "one value here"
+            lines.append({"feature": name, "split": "none", "": said})
         for _, best, verdict in offers[axis]:
             for words, split in _divisions(node, values, best):
                 said = verdict if split is best else ""
@@ -5650,12 +5629,6 @@ def _explainChoice(node: _Node, splits: list[_Split], verdicts: list[str]) -> li
     cells = [[line.get(heading, "") for heading in headings] for line in lines]
     align = "<<".ljust(len(headings) - 1, ">") + "<"
     return ["  " + line for line in _formatTable([headings, *cells], align)]
-
-
-def _whyNoSplit(node: _Node, axis: int, values: set[Cell]) -> str:
-    if len(values) < 2:
-        return "one value here"
-    return "the rows that have it agree" if node.agreesWhereKnown(axis) else "branches too small"
 
 
 def _divisions(node: _Node, values: set[Cell], best: _Split) -> Iterator[tuple[str, _Split]]:
@@ -5694,7 +5667,13 @@ def _verdicts(node: _Node, splits: list[_Split], tree: Tree) -> Iterator[str]:
         isOfItsKind = (split.cut is _MISSING) == (_MISSING in branches)
         if table.labels[split.axis] == feature and isOfItsKind:
             bestScore = split.score
-            yield _whyChosen(node, split is _winner(splits, node), branches.isClear)
+            if split is _winner(splits, node):
+                isSpared = branches.isClear and node.rules.prune == "error-based"
+                yield "<- best, and clear" if isSpared else "<- best"
+            elif table.isForTheChapter:
+                yield "<- best, by the edited chapter"
+            else:
+                yield "<- the most even, as the best is likely noise"
         elif split.axis in listed:
             yield "tie: the earlier column wins" if abs(split.score - bestScore) <= _TIE else ""
         elif split.score <= _CRUMB:
@@ -5703,14 +5682,6 @@ def _verdicts(node: _Node, splits: list[_Split], tree: Tree) -> Iterator[str]:
             yield "passed over: too many values for so few rows"
         else:
             yield f"passed over: gain below the average, {least:.3f}"
-
-
-def _whyChosen(node: _Node, isBest: bool, isClear: bool) -> str:
-    if isBest:
-        return "<- best, and clear" if isClear and node.rules.prune == "error-based" else "<- best"
-    if node.table.isForTheChapter:
-        return "<- best, by the edited chapter"
-    return "<- the most even, as the best is likely noise"
 
 
 def _figures(node: _Node, split: _Split) -> dict[str, str]:
@@ -5867,10 +5838,10 @@ _document(loadDataSet, _FILE_OPTIONS)
 
 def _openTraining(filename: Filename, options: Options) -> tuple[_Sheet, _Schema]:
     """Return a file's table, and what the options say of its columns."""
-    sheet = _cutSheet(*_readLines(filename, options), options)
+    sheet = _openSheet(filename, options)
     if not sheet.top and "names" not in options:
         width = len(sheet.columns)
-        sheet.notes[f"no header found; the columns are col1 to col{width} (--header)"] = False
+        sheet.note(f"no header found; the columns are col1 to col{width} (--header)")
     counts = _findColumn(sheet, options["counts"]) if "counts" in options else None
     names = [name for name in sheet.columns if name != counts]
     if len(names) < 2:
@@ -5891,9 +5862,7 @@ def _openTraining(filename: Filename, options: Options) -> tuple[_Sheet, _Schema
         raise DTreeError("--ignore leaves no feature to learn from")
 
     forms = {name: _Form(name) for name in sheet.columns}
-    asked = _asAsked(
-        _Schema(forms, _Form(target), list(forms), counts=counts), {**options, **named}
-    )
+    asked = _asAsked(_Schema(forms, _Form(target), list(forms), counts=counts), options | named)
     sheet = _withoutRemarks(sheet, asked.target)
     return sheet, asked._replace(forms={name: asked.forms[name] for name in features})
 
@@ -5920,7 +5889,7 @@ _NOT_TABLES = {
 Cells = list[str]  # a row of a file
 
 
-def _readLines(filename: Filename, options: Options) -> tuple[str, list[str]]:
+def _readLines(filename: Filename, options: Options) -> tuple[str, Lines]:
     """Return a file's name for messages, and its lines."""
     data = _readFile(filename)
     file = "standard input" if filename == "-" else os.fspath(filename)
@@ -5955,7 +5924,7 @@ def _decode(data: bytes, file: str, encoding: str | None) -> str:
         raise DTreeError(f"{file}, line {line}: not {encoding or 'UTF-8'} text; {hint}") from None
 
 
-def _parse(lines: list[str], separator: str, file: str = "") -> Iterator[tuple[int, Cells]]:
+def _parse(lines: Lines, separator: str, file: str = "") -> Iterator[tuple[int, Cells]]:
     """Yield each row with its line number. With no file to name, a fault just ends the trial."""
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
@@ -5975,7 +5944,7 @@ def _parse(lines: list[str], separator: str, file: str = "") -> Iterator[tuple[i
             raise DTreeError(f"{file}, line {line}: {cause} ({error})") from None
 
 
-def _requoted(lines: list[str], separator: str) -> Iterator[str]:
+def _requoted(lines: Lines, separator: str) -> Iterator[str]:
     """Yield the lines as csv wants them: with no spaces around a quoted cell, and double quotes.
 
     A cell in Weka's single quotes keeps them, for _tidy to remove.
@@ -5999,7 +5968,7 @@ def _usualWidth(rows: Iterable[Cells]) -> tuple[int, int]:
     return max(zip(widths.values(), widths), default=(0, 0))
 
 
-def _findSeparator(lines: list[str]) -> str:
+def _findSeparator(lines: Lines) -> str:
     """Return the separator that gives most of the first rows the same number of cells."""
     sample = list(islice(filter(str.strip, lines), 100))
     sample = [line for line in sample if not line.startswith("# ")] or sample
@@ -6033,15 +6002,11 @@ class _Grid(NamedTuple):
         return len(row) >= self.width and not _hasText(row[self.width :])
 
 
-def _cutSheet(
-    file: str,
-    text: list[str],
-    options: Options,
-    known: _Schema | None = None,
-    *,
-    keepsEmptyRows: bool = False,
+def _openSheet(
+    filename: Filename, options: Options, known: _Schema | None = None, keepsEmptyRows: bool = False
 ) -> _Sheet:
-    """Find the table in a file's lines. For a later file, what is `known` from training helps."""
+    """Find the table in a file. For a later file, what is `known` from training helps."""
+    file, text = _readLines(filename, options)
     separator = options.get("separator") or _findSeparator(text)
     if separator == " " and known and "separator" not in options and _isOneColumn(text, known):
         separator = "\t"
@@ -6058,22 +6023,34 @@ def _cutSheet(
     notes = {f"skipped the title or comments above line {filled[start]}": False} if start else {}
     if top and len(rows[start]) < width:
         notes["the header is one name short, so the first column is R's row names"] = False
-    elif top:
-        _checkFits(grid, filled[start], rows[start])
-    lines = _bodyLines(grid, byLine, filled, start + 1 if top else start, keepsEmptyRows)
+        rows[start].insert(0, "")
+    for line, row in zip(filled[start:], rows[start:]):
+        if len(row) != width and not grid.fits(row):
+            expected = f"{width} cells separated by {separator!r}"
+            raise DTreeError(f"{file}, line {line}: expected {expected}, found {len(row)}")
+    start += bool(top)
+    lines = filled[start:]
+    if not lines:
+        raise DTreeError(f"{file} has a header but no rows (if it is a row: --no-header)")
+    if keepsEmptyRows:
+        above = filled[start - 1] if start else 0
+        lines = [line for line in byLine if above < line <= filled[-1]]
 
+    sheet = _Sheet({}, lines, options, notes, top, file, separator, fullWidth - width)
+    return _withColumns(sheet, [byLine[line] for line in lines], width)
+
+
+def _withColumns(sheet: _Sheet, rows: list[Cells], width: int) -> _Sheet:
+    """Turn the rows into columns, under the header's names or those of the options."""
     blank = [""] * width
-    body = [row if len(row) >= width else blank for row in map(byLine.__getitem__, lines)]
-    given = options.get("names", top or blank)
+    given = sheet.options.get("names", sheet.top or blank)
     if len(given) != width:
         raise DTreeError(f"--names: expected {width} names, got {len(given)}")
     names = _headings(map(str, given))
     if len(set(names)) < width:
-        raise DTreeError(f"{file}: two columns are named {_brief(_commonest(names))}; see --names")
-    columns: dict[Hashable, Row] = dict(zip(names, zip(*body)))
-    return _withoutHeaders(
-        _Sheet(columns, lines, options, notes, top, file, separator, fullWidth - width)
-    )
+        sheet.fail(f"two columns are named {_brief(_commonest(names))}; see --names")
+    body = [row if len(row) >= width else blank for row in rows]
+    return _withoutHeaders(sheet._replace(columns=dict(zip(names, zip(*body)))))
 
 
 def _measure(rows: list[Cells]) -> tuple[int, int]:
@@ -6084,28 +6061,6 @@ def _measure(rows: list[Cells]) -> tuple[int, int]:
     while not any(row[width - 1].strip() for row in rows if len(row) == fullWidth):
         width -= 1
     return width, fullWidth
-
-
-def _bodyLines(
-    grid: _Grid, byLine: dict[int, Cells], filled: list[int], start: int, keepsEmptyRows: bool
-) -> list[int]:
-    """Return the lines of the rows, which begin at the one numbered `start` among the `filled`."""
-    lines = filled[start:]
-    if not lines:
-        raise DTreeError(f"{grid.file} has a header but no rows (if it is a row: --no-header)")
-    for line in lines:
-        if len(byLine[line]) != grid.width:
-            _checkFits(grid, line, byLine[line])
-    if not keepsEmptyRows:
-        return lines
-    above = filled[start - 1] if start else 0
-    return [line for line in byLine if above < line <= filled[-1]]
-
-
-def _checkFits(grid: _Grid, line: int, row: Cells) -> None:
-    if not grid.fits(row):
-        expected = f"{grid.width} cells separated by {grid.separator!r}"
-        raise DTreeError(f"{grid.file}, line {line}: expected {expected}, found {len(row)}")
 
 
 # ---- Titles, headers and footers ----
@@ -6264,7 +6219,7 @@ def _withoutRemarks(sheet: _Sheet, target: _Form) -> _Sheet:
             kept.append(number)
     if len(kept) < len(sheet.lines):
         skipped = _plural(len(sheet.lines) - len(kept), "line")
-        sheet.notes[f"skipped {skipped} of remarks or totals"] = True
+        sheet.note(f"skipped {skipped} of remarks or totals", isLoss=True)
     return sheet.only(kept)
 
 
@@ -6294,8 +6249,7 @@ def _isRemark(row: Row, fields: list[_Field], isAtAnEnd: bool) -> bool:
 
 def _openLater(filename: Filename, schema: _Schema, options: Options, needsClass: bool) -> _Sheet:
     """Return a file's table under the tree's names. To predict, even its empty rows stay."""
-    file, lines = _readLines(filename, options)
-    sheet = _cutSheet(file, lines, options, schema, keepsEmptyRows=not needsClass)
+    sheet = _openSheet(filename, options, schema, keepsEmptyRows=not needsClass)
     if sheet.top or "names" in options:
         return sheet.renamed(schema.layout)
     return _withLayout(sheet, schema, needsClass)
@@ -6325,7 +6279,7 @@ def _wordsOf(schema: _Schema) -> list[Cell]:
     return [word for form in schema.forms.values() for word in form.words]
 
 
-def _isOneColumn(lines: list[str], known: _Schema) -> bool:
+def _isOneColumn(lines: Lines, known: _Schema) -> bool:
     """Tell whether each whole line, such as "very wet", is a name or a cell that training knows."""
     words = set(map(_spelling, chain(known.forms, _wordsOf(known))))
     units = {form.unit for form in known.forms.values() if form.unit}
@@ -6356,10 +6310,8 @@ def _withLayout(sheet: _Sheet, schema: _Schema, needsClass: bool) -> _Sheet:
     target = schema.target.name
     given = list(sheet.columns)
     layouts = []
-    for names in (
-        schema.layout,
-        [name for name in schema.layout if name in (target, *schema.forms)],
-    ):
+    used = [name for name in schema.layout if name in (target, *schema.forms)]
+    for names in (schema.layout, used):
         axis = names.index(target)
         if needsClass or axis >= len(given) or _mayHoldClasses(sheet, given[axis], schema):
             layouts.append(tuple(names))
@@ -6428,9 +6380,9 @@ _FILES = [
 _HEADINGS = {
     "what to do": _ACTIONS,
     "files": _FILES,
-    "growing": _GROWING,
+    "growing": _GROWING + _WEIGHING,
     "choosing columns, by name or by number from 1": _DESCRIBING + _SELECTING,
-    "reading files": _READING + _SPELLING,
+    "reading files": _NAMING + _DECODING + _SPELLING,
 }
 
 
@@ -6440,8 +6392,9 @@ class _Model(NamedTuple):
     tree: Tree
     schema: _Schema
     table: _Table | None = None
-    notes: Sequence[str] = ()  # the reader's
+    notes: Iterable[str] = ()  # the reader's
     explanation: str = ""
+    choice: str = ""  # It says so if the command picked hybrid.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -6478,7 +6431,7 @@ def _run(flags: Options) -> str:
         progress.clear()
         if "dict" in flags or "predict" in flags:  # These can be piped, so notes go elsewhere.
             output = repr(model.tree) if "dict" in flags else _predictions(flags, model)
-            for note in filter(None, [*model.notes, _whyHybrid(flags, model)]):
+            for note in filter(None, [*model.notes, model.choice]):
                 _say(note)
         else:
             output = "\n\n".join(filter(None, _report(flags, model)))
@@ -6550,11 +6503,7 @@ def _parseFlags(argv: Sequence[str]) -> Options:
             group.add_argument(_flag(name), dest=name, help=text, **_howToParse(takes.placeholder))
     flags = vars(parser.parse_args(_withDashesKept(argv)))
     # Weights are checked once the table has been read.
-    ready = [
-        each
-        for each in _ACTIONS + _FILE_OPTIONS + _GROWING
-        if each.name not in ("weights", "classWeight")
-    ]
+    ready = _ACTIONS + _FILE_OPTIONS + _GROWING
     flags |= _checkOptions(_among(flags, ready), ready, _flag)
     _checkFlags(flags)
     _checkFiles(flags)
@@ -6628,34 +6577,22 @@ def _checkFiles(flags: Options) -> None:
             continue
         if output == "-" or any(_isSameFile(output, other) for other in files):
             raise DTreeError(f"{_flag(name)} {output} would overwrite a file that is in use")
-        if os.path.isfile(output) and not _isOurs(name, _readFile(output)):
+        old = _readFile(output) if os.path.isfile(output) else b""
+        if old and not _isOurs(name, old):
             problem = f"would overwrite a file that is not {what}"
             raise DTreeError(f"{_flag(name)} {output} {problem}; delete it, or use another name")
         files.append(output)
 
 
 def _isOurs(flag: str, data: bytes) -> bool:
-    if not data:
-        return True
     start = data[:_MAX_LINE].decode(errors="replace")
     if flag == "plot":
         return start.startswith(_DOT_START) or _SVG_FONT in start.partition("\n")[0]
     if flag == "output":
-        return start.startswith("\ufeff") and _headsPredictions(start[1:])
+        return bool(_HEADER_OF_PREDICTIONS.match(start))
     with suppress(DTreeError):
         return data.startswith(_MARK) or isinstance(_load(data, "it")[0], dict)
     return False
-
-
-def _headsPredictions(text: str) -> bool:
-    """Tell whether a CSV's header ends as ours do: in predicted, and then any P(class)."""
-    try:
-        names = next(csv.reader(io.StringIO(text, newline="")), [])
-    except csv.Error:
-        return False
-    while names and re.fullmatch(r"(?s)P\(.*\)", names[-1]):
-        names.pop()
-    return len(names) > 1 and names[-1].rstrip("_") == _PREDICTED
 
 
 def _isSameFile(one: str, other: str) -> bool:
@@ -6673,19 +6610,19 @@ def _loadModel(filename: str) -> _Model:
 
 
 def _trainModel(flags: Options, progress: _Progress) -> _Model:
-    options = _among(flags, _GROWING)
     sheet, asked = _openTraining(flags["table"], flags)
     weighing = _findColumn(sheet, flags["weights"]) if "weights" in flags else None
     if weighing == asked.target.name:
         raise DTreeError("--weights: that column is the class; see --target")
     asked.forms.pop(weighing, None)
     sheet, rows, schema = _readTraining(sheet, asked)
+    options = _among(flags, _GROWING)
     if weighing:
         options["weights"] = _readWeights(sheet, schema, weighing)
     if "classWeight" in flags:
         options["classWeight"] = _classWeights(flags["classWeight"], {row[-1] for row in rows})
 
-    options = _checkOptions(options, _GROWING, _flag)
+    options = _checkOptions(options, _TREE_OPTIONS, _flag)
     table = _tabulate(_rowsThatWeigh(rows, options), schema, options, isNamed=True)
     if "validation" in flags:
         held = _readLabelledFile(flags, "validation", table.schema, table.labels)
@@ -6693,8 +6630,15 @@ def _trainModel(flags: Options, progress: _Progress) -> _Model:
             table = _withValidation(table, held)
     table = table._replace(onNode=progress.count)
     tree, explanation = _growExplained(table) if "explain" in flags else (_train(table), "")
+    choice = ""
+    if table.rules.isHybrid and "algorithm" not in flags:
+        full = "cart" if table.rules.regression else "id3"
+        choice = (
+            f"Chose hybrid to predict {_text(schema.target.name)}, as the table has {_LARGE} rows "
+            f"or more; --algorithm {full} grows the full tree"
+        )
     tree = _withSchema(tree, table, table.schema)
-    return _Model(tree, table.schema, table, list(sheet.notes), explanation)
+    return _Model(tree, table.schema, table, sheet.notes, explanation, choice)
 
 
 def _readWeights(sheet: _Sheet, schema: _Schema, name: Hashable) -> Row:
@@ -6702,11 +6646,11 @@ def _readWeights(sheet: _Sheet, schema: _Schema, name: Hashable) -> Row:
     _guessForm(field)
     weights = _readGuessed(field)
     hint = " (--counts, if each stands for that many rows)" if _areWhole(weights) else ""
-    sheet.notes[f"rows weigh as {_item(name)} says{hint}"] = False
+    sheet.note(f"rows weigh as {_item(name)} says{hint}")
     return weights
 
 
-def _classWeights(items: list[str], classes: set[Cell]) -> str | dict[Cell, float]:
+def _classWeights(items: list[str], classes: set[Cell]) -> str | Weights:
     if items == ["balanced"]:
         return "balanced"
     byText = {_text(label): label for label in classes}
@@ -6722,29 +6666,12 @@ def _classWeights(items: list[str], classes: set[Cell]) -> str | dict[Cell, floa
     return weights
 
 
-def _whyHybrid(flags: Options, model: _Model) -> str:
-    """Say that the command picked hybrid, if it did."""
-    if "algorithm" in flags or not (model.table and model.table.rules.isHybrid):
-        return ""
-    target = _text(model.schema.target.name)
-    full = "cart" if model.schema.regression else "id3"
-    return (
-        f"Chose hybrid to predict {target}, as the table has {_LARGE} rows or more; "
-        f"--algorithm {full} grows the full tree"
-    )
-
-
 # ---- Later files ----
 
 
 def _laterOptions(flags: Options) -> Options:
     """Return the options for a later file. With a table to train on, most describe only that."""
-    options = _among(flags, _FILE_OPTIONS)
-    if "load" in flags:
-        return options
-    return {
-        name: options[name] for name in ("separator", "encoding", *_CONVENTIONS) if name in options
-    }
+    return _among(flags, _FILE_OPTIONS if "load" in flags else _DECODING + _SPELLING)
 
 
 def _sayNotes(sheet: _Sheet) -> None:
@@ -6780,9 +6707,7 @@ def _typedRow(flags: Options, schema: _Schema) -> _Sheet:
     areNamed = arePairs or any(map(pattern.match, others))
 
     cells = _valuesByName(items, pattern, schema) if areNamed else dict(enumerate(items))
-    columns: dict[Any, Row] = {
-        name: [None if cell == "?" else cell] for name, cell in cells.items()
-    }
+    columns = {name: [None if cell == "?" else cell] for name, cell in cells.items()}
     sheet = _Sheet(columns, [1], _laterOptions(flags), {}, file="--classify", separator=",")
     return sheet if areNamed else _withLayout(sheet, schema, needsClass=False)
 
@@ -6803,7 +6728,12 @@ def _valuesByName(items: list[str], pattern: re.Pattern[str], schema: _Schema) -
 
 # ---- Predictions ----
 
-_PREDICTED = "predicted"  # the heading of our answers; it gets a _ for each time that it is taken
+_HEADER_OF_PREDICTIONS = re.compile(
+    r"""(?x) \ufeff (?: "[^"]*" | [^"\n] )*            # the file's own columns
+    , predicted_*                                     # with a _ for each time that it was taken
+    (?: , P\( [^,"\n]* \) | , (?="P\() (?:"[^"]*")+ )*  # any probabilities
+    \r?\n"""
+)
 # Where a spreadsheet might start a cell: it may split at semicolons or tabs, and ignore quotes.
 _FORMULA = re.compile(r'(^|[;\t\n])([\s"]*[-=+@＝＋－＠][^;\t\n]*)')
 
@@ -6833,7 +6763,7 @@ def _predictions(flags: Options, model: _Model) -> str:
 
     top = sheet.top if sheet.top and "names" not in sheet.options else list(sheet.columns)
     columns: list[Row] = [[name, *cells] for name, cells in zip(top, sheet.columns.values())]
-    heading = _PREDICTED
+    heading = "predicted"
     while heading in sheet.columns:
         heading += "_"
     columns.append([heading, *[end.answer for end in ends]])
@@ -6857,29 +6787,20 @@ def _formatCsv(columns: list[Row], isForTerminal: bool) -> str:
 # ---- Reports ----
 
 
-def _report(flags: Options, model: _Model) -> list[str]:
+def _report(flags: Options, model: _Model) -> Lines:
     """Return the paragraphs: the table, the tree unless answers are asked for, and the answers."""
     table = model.table
     answers = list(_answers(flags, model))
-    validations = list(_validations(flags, table)) if table else []
+    shown = ""
     if "rules" in flags:
         shown = _formatRules(model.tree, model.schema)
-    elif "explain" in flags or not (answers or validations):
+    elif "explain" in flags or not answers:
         shown = _treeForOutput(model)
-    else:
-        shown = ""
     if table is None:
         return [shown, _describeSize(model.tree), *answers]
-    closing = [*_describeTraining(model.tree, table, not validations), _whyHybrid(flags, model)]
-    opening = _describeTable(table, model.notes)
-    return [
-        opening,
-        model.explanation,
-        shown,
-        "\n".join(filter(None, closing)),
-        *answers,
-        *validations,
-    ]
+    holdsOut = flags.keys().isdisjoint(["cv", "compare"])
+    closing = "\n".join([*_describeTraining(model.tree, table, holdsOut), model.choice]).strip()
+    return [_describeTable(table, model.notes), model.explanation, shown, closing, *answers]
 
 
 def _treeForOutput(model: _Model) -> str:
@@ -6900,7 +6821,7 @@ def _treeForOutput(model: _Model) -> str:
     return "\n".join([*shown, howToSeeAll])
 
 
-def _describeTable(table: _Table, notes: Sequence[str]) -> str:
+def _describeTable(table: _Table, notes: Iterable[str]) -> str:
     schema = table.schema
     if len(schema.classes) > 30:
         counts = f"{len(schema.classes)} classes"
@@ -6968,7 +6889,7 @@ def _trainingError(tree: Tree, table: _Table) -> float:
 def _heldOutReport(table: _Table, trainingError: float) -> Iterator[str]:
     """Score the method on rows that it has not seen: 1,000 of them, or all if that is cheap."""
     rules = table.rules
-    cells = len(table.rows) * (len(table.columns) + 1)
+    cells = len(table.rows) * len(table.rows[0])
     if rules.prune == "cost-complexity" and rules.alpha is None:
         cells *= 11  # It grows ten more trees to choose alpha.
     affordable = 50_000 // cells
@@ -6988,7 +6909,7 @@ def _heldOutReport(table: _Table, trainingError: float) -> Iterator[str]:
 
 def _answers(flags: Options, model: _Model) -> Iterator[str]:
     """Yield the paragraphs that the flags ask of a tree, in place of the tree itself."""
-    tree, schema = model.tree, model.schema
+    tree, schema, table, *_ = model
     if "importance" in flags:
         shares = featureImportance(tree) or dict.fromkeys(schema.forms, 0.0)
         bars = [[_text(name), f"{p:.1%}", "#" * round(40 * p)] for name, p in shares.items()]
@@ -6999,6 +6920,13 @@ def _answers(flags: Options, model: _Model) -> Iterator[str]:
         yield explainRow(tree, list(schema.forms), row)
     if "test" in flags:
         yield _testReport(flags, tree, _narrowed(schema, tree))
+    if table:
+        folds = flags.get("cv") or min(10, len(table.rows))
+        if "compare" in flags:
+            enough = ceil(2000 * folds / len(table.rows))  # to score about 2,000 rows
+            yield _compareReport(table, folds, folds if "cv" in flags else min(enough, folds))
+        if "cv" in flags:
+            yield f"{folds}-fold cross-validation: {_crossValidate(table, folds)}"
 
 
 def _testReport(flags: Options, tree: Tree, schema: _Schema) -> str:
@@ -7013,18 +6941,6 @@ def _testReport(flags: Options, tree: Tree, schema: _Schema) -> str:
     return f"Test rows of {file}: {scores}"
 
 
-def _validations(
-    flags: Options,
-    table: _Table,
-) -> Iterator[str]:
-    folds = flags.get("cv") or min(10, len(table.rows))
-    if "compare" in flags:
-        enough = ceil(2000 * folds / len(table.rows))  # to score about 2,000 rows
-        yield _compareReport(table, folds, folds if "cv" in flags else min(enough, folds))
-    if "cv" in flags:
-        yield f"{folds}-fold cross-validation: {_crossValidate(table, folds)}"
-
-
 def _compareReport(table: _Table, folds: int, used: int) -> str:
     """Return a table of the algorithms' scores on the same folds."""
     regression = table.rules.regression
@@ -7035,26 +6951,20 @@ def _compareReport(table: _Table, folds: int, used: int) -> str:
     key = "rmse" if regression else "accuracy"
     show = _short if regression else "{:.1%}".format
 
-    results = {}
+    lines = [["algorithm", "RMSE" if regression else key, "leaves", "depth", ""]]
     for name, choice in rivals.items():
-        rival = _tabulate(table.rows, table.schema, {**shared, **choice})
-        results[name] = _crossValidate(rival._replace(onNode=table.onNode), folds, used)
-    common = results["CART"]  # All have the same rows and baseline, and an AUC or none.
-    hasAuc = common.get("auc") is not None
-
-    lines = [
-        ["algorithm", "RMSE" if regression else key, "leaves", "depth", "AUC" if hasAuc else ""]
-    ]
-    for name, scores in results.items():
-        auc = f"{scores['auc']:.3f}" if hasAuc else ""
-        lines.append(
-            [name, show(scores[key]), f"{scores['leaves']:.1f}", f"{scores['depth']:.1f}", auc]
-        )
+        rival = _tabulate(table.rows, table.schema, shared | choice)
+        scores = _crossValidate(rival._replace(onNode=table.onNode), folds, used)
+        size = f"{scores['leaves']:.1f}", f"{scores['depth']:.1f}"
+        lines.append([name, show(scores[key]), *size, ""])
+        if scores.get("auc") is not None:
+            lines[0][-1] = "AUC"
+            lines[-1][-1] = f"{scores['auc']:.3f}"
     guess = "always the mean" if regression else "always the majority"
-    lines.append([guess, show(common["baseline"]), "", "", ""])
+    lines.append([guess, show(scores["baseline"]), "", "", ""])  # All have the same folds.
     title = f"{folds}-fold cross-validation"
     if used < folds:
-        title += f", on {used} of the folds ({common['rows']} rows; --cv {folds} uses all)"
+        title += f", on {used} of the folds ({scores['rows']} rows; --cv {folds} uses all)"
     return "\n".join([f"{title}:", *_formatTable(lines, "<>>>>")])
 
 
