@@ -72,11 +72,13 @@ __version__ = "3.0.0"
 
 Cell = Any  # a feature's value, or a class
 Test = Any  # the key of a branch: a value, ('<=', t), ('>', t) or ('in', values)
+Tests = Collection[Test]  # those of one split
 Tree = Any  # {feature: {test: subtree}}, or a leaf
 Row = Sequence[Cell]
 DataSet = Sequence[Row]  # rows as a caller gives them; arrays and data frames are taken too
 Rows = list[list[Cell]]  # rows as plain lists
 Labels = Sequence[Hashable]  # the names of the features
+Names = Collection[Hashable]  # of any columns
 Weights = dict[Cell, float]  # for each class: its rows, its votes or its probability
 Lines = list[str]  # of text
 Options = dict[str, Any]  # by their names in Python
@@ -442,7 +444,7 @@ def _grow(node: _Node) -> Tree:
     axis = split.axis
     tests = _testsFor(node.columns[axis], split.cut, table.columns[axis], table.rules)
     branches = Branches(node.summary, _surrogatesFor(node, axis, tests))
-    branches.isClear = table.rules.isHybrid and _isClear(split, node)
+    branches.isClear = _isClear(split, node)
     for test, child in node.children(axis, tests, branches):
         branches.summaries[test] = child.summary
         branches[test] = _grow(child)
@@ -657,11 +659,11 @@ class _Node:
         self.classes = sorted(counts, key=self.table.classes.__getitem__)
         # A tie goes to the class seen first: at the node in ID3, and in the table in the others.
         if self.rules.algorithm != "ID3":
-            counts = {label: counts[label] for label in self.classes}
+            counts = _among(counts, self.classes)
         return _vote(counts, self.table.isWeighted, self.table.rare)
 
     def average(self) -> _Summary:
-        ys: Row = [row[-1] for row in self.rows]
+        ys: Row = _classesOf(self.rows)
         weights: Any = [1.0] * self.rowCount
         if type(ys[0]) is Share:
             ys, weights = zip(*ys)
@@ -885,7 +887,8 @@ def _mayPayOffBelow(split: _Split, node: _Node) -> bool:
 
 def _isClear(split: _Split, node: _Node) -> bool:
     """Tell a split that is so far beyond chance that error-based pruning must spare it."""
-    return split.score * node.rowCount > 1.5 * log2(len(node.table.rows))
+    isSpared = node.rules.isHybrid and node.rules.prune == "error-based"
+    return isSpared and split.score * node.rowCount > 1.5 * log2(len(node.table.rows))
 
 
 def _missingAgainstKnown(node: _Node, axis: int) -> Iterator[_Split]:
@@ -1062,7 +1065,7 @@ Subsets = Iterator[tuple[list[int], Counts]]  # (the numbers of some categories,
 def _bestSubset(node: _Node, axis: int, parts: ByValue, known: Counts) -> _Split | None:
     """Return the best division of a feature's values into two subsets."""
     rules = node.rules
-    parts = {value: parts[value] for value in node.table.columns[axis].inOrder(parts)}
+    parts = _among(parts, node.table.columns[axis].inOrder(parts))
     rows = node.rowsOf(axis, parts) if rules.minLeaf > 1 else []
     if rows and min(rows) >= rules.minLeaf:
         rows = []  # They matter only if minLeaf may bind.
@@ -1425,7 +1428,7 @@ def _fewerMoves(node: _Node, axis: int, least: int) -> Course | None:
     if 3 * len(column.values) < node.rowCount:  # Few values are counted, and only they are sorted.
         parts = node.countValues(axis)
         unknown = parts.pop(None, None)
-        parts = {value: parts[value] for value in sorted(parts)}
+        parts = _among(parts, sorted(parts))
         known = _less(node.whole, unknown) if unknown else node.whole
         barred = _barred(parts, node.rowsOf(axis, parts), least) if least > 1 else ()
         return _movesOf(parts), known, barred
@@ -1470,21 +1473,26 @@ def _recount(tree: Tree, node: _Node) -> Tree:
     below = _resend(tree, node) if feature in table.labels else ()
     for value, subtree, child in below:
         if value in grown:
-            counts = child.summary
+            end = child.summary
             branches[value] = leaf = _recount(subtree, child)
-            if _isLeaf(leaf) and leaf != counts.answer:  # An edited chapter may name it otherwise.
-                counts = counts._replace(answer=leaf, error=counts.size - counts.weightOf(leaf))
-            branches.summaries[value] = counts
+            if _isLeaf(leaf) and leaf != end.answer:  # An edited chapter may name it otherwise.
+                end = end._replace(answer=leaf, error=end.size - end.counts.get(leaf, 0))
+            branches.summaries[value] = end
     if not branches:
         raise DTreeError(
             f"growTree split on {_brief(feature)}, but no row has {_brief([*grown])} there; "
             "it should make a leaf when the chooser gives None or -1"
         )
+    return {feature: _withEmptyBranches(branches, grown)}
+
+
+def _withEmptyBranches(branches: Branches, grown: Branches) -> Branches:
+    """Keep the leaves that no row reaches: Zhou Zhihua's listing gives every value a branch."""
     for value, leaf in grown.items():
-        if value not in branches and _isLeaf(leaf):  # Zhou Zhihua gives every value a branch.
+        if value not in branches and _isLeaf(leaf):
             branches[value] = leaf
-            branches.summaries[value] = summary._replace(answer=leaf, size=0.0, error=0.0)
-    return {feature: branches}
+            branches.summaries[value] = branches.total._replace(answer=leaf, size=0.0, error=0.0)
+    return branches
 
 
 # ======================================================================================
@@ -1633,6 +1641,19 @@ def _commonest(cells: Iterable[Cell]) -> Cell:
 
 def _pick(items: Sequence[_T], numbers: Iterable[int]) -> list[_T]:
     return [items[number] for number in numbers]
+
+
+def _among(items: Mapping[Any, _T], keys: Iterable[Any]) -> dict[Any, _T]:
+    """Return the items that have these keys, in the keys' order."""
+    return {key: items[key] for key in keys if key in items}
+
+
+def _classesOf(rows: DataSet) -> list[Cell]:
+    return [row[-1] for row in rows]
+
+
+def _asRows(columns: Iterable[Iterable[Cell]]) -> Rows:
+    return list(map(list, zip(*columns)))
 
 
 def _places(items: Iterable[_T]) -> dict[_T, int]:
@@ -1823,7 +1844,7 @@ _SIGNS: dict[str, Callable[[Cell, Any], bool]] = {  # what passes a test, in tra
 }
 
 
-def _passedTest(tests: Collection[Test], value: Cell) -> Test:
+def _passedTest(tests: Tests, value: Cell) -> Test:
     """Return the threshold or subset that a value passes, or None."""
     if type(value) not in _PLAIN or value != value:
         value = _plain(value)
@@ -1864,7 +1885,7 @@ def _isTest(test: Test) -> bool:
     return sign in ("<=", ">") and (isinstance(bound, (int, float)) or _asTime(bound) is not None)
 
 
-def _checkTests(feature: Hashable, tests: Collection[Test]) -> None:
+def _checkTests(feature: Hashable, tests: Tests) -> None:
     if not all(map(_isTest, tests)):
         raise DTreeError(
             f"the branches of {_brief(feature)}: expected values, or tests like ('<=', 2.5), "
@@ -1892,12 +1913,9 @@ class _Summary(NamedTuple):
     rare: Cell = None  # the class whose share a mixed leaf shows, in place of its errors
     grownSize: float = 0.0  # its size in growing, if classes were weighed only afterwards
 
-    def weightOf(self, label: Cell) -> float:
-        return self.counts.get(label, 0.0)
-
     def probability(self, label: Cell) -> float:
         """A leaf that no row reached has its parent's counts."""
-        return self.weightOf(label) / (self.size or fsum(self.counts.values()))
+        return self.counts.get(label, 0) / (self.size or fsum(self.counts.values()))
 
 
 def _vote(counts: Weights, isWeighted: bool = False, rare: Cell = None) -> _Summary:
@@ -2142,7 +2160,7 @@ def _testsByFeature(tree: Tree, withSurrogates: bool = False) -> dict[Hashable, 
     return tests
 
 
-def _formOfTests(feature: Hashable, tests: Collection[Test]) -> _Form:
+def _formOfTests(feature: Hashable, tests: Tests) -> _Form:
     """Return what a feature's tests show of its form."""
     words = dict.fromkeys(chain.from_iterable(map(_members, tests)))
     words.pop(None, None)
@@ -2219,8 +2237,8 @@ class _Sheet(NamedTuple):
     file: str = ""
     separator: str = ""
     emptyColumns: int = 0  # at the end of a file's lines
-    partial: Collection[Hashable] = ()  # the names that some dicts lack
-    declared: Collection[Hashable] = ()  # the columns that a frame holds as categories
+    partial: Names = ()  # the names that some dicts lack
+    declared: Names = ()  # the columns that a frame holds as categories
 
     @property
     def first(self) -> Hashable:
@@ -2233,7 +2251,7 @@ class _Sheet(NamedTuple):
         columns = {name: _pick(cells, numbers) for name, cells in self.columns.items()}
         return self._replace(columns=columns, lines=_pick(self.lines, numbers))
 
-    def renamed(self, names: Iterable[Hashable]) -> _Sheet:
+    def renamed(self, names: Names) -> _Sheet:
         """Return the sheet with each column under the caller's spelling of its name."""
         spellings = {_tidy(str(name)): name for name in names}
         return self.under([spellings.get(str(name), name) for name in self.columns])
@@ -2246,10 +2264,10 @@ class _Sheet(NamedTuple):
             declared=[new[name] for name in self.declared],
         )
 
-    def lacking(self, names: Iterable[Hashable]) -> list[Hashable]:
+    def lacking(self, names: Names) -> list[Hashable]:
         return [name for name in names if name not in self.columns or name in self.partial]
 
-    def require(self, names: Iterable[Hashable]) -> None:
+    def require(self, names: Names) -> None:
         for name in self.lacking(names):
             found = _brief(list(self.columns))
             if self.file:
@@ -2273,10 +2291,8 @@ class _Field:
 
     def __init__(self, sheet: _Sheet, form: _Form) -> None:
         self.sheet = sheet
-        given = {name: sheet.options[name] for name in _CONVENTIONS if name in sheet.options}
-        self.cells, distinct, self.form = _plainColumn(
-            sheet.columns[form.name], form._replace(**given)
-        )
+        form = form._replace(**_among(sheet.options, _CONVENTIONS))
+        self.cells, distinct, self.form = _plainColumn(sheet.columns[form.name], form)
         self.shownDecimal: str | None = None  # as some cell of the sheet proves it
         self.isGuessed = False
         new = [cell for cell in distinct if cell is not None and cell not in form.words]
@@ -2407,7 +2423,7 @@ def _readLater(sheet: _Sheet, forms: list[_Form], needsClass: bool = False) -> R
     cells = {**sheet.columns, **read}
     absent = [None] * len(sheet.lines)
     columns = [cells.get(form.name, absent) for form in forms]
-    return list(map(list, zip(*columns))) if forms else [[] for _ in absent]
+    return _asRows(columns) if forms else [[] for _ in absent]
 
 
 def _formsFor(labels: Labels, schema: _Schema) -> list[_Form]:
@@ -2689,7 +2705,7 @@ def _readTraining(
     _noteMissing(sheet, [*fields, classField] if keepsUnlabelled else fields)
     if "target" not in sheet.options and len(sheet.lines) > 100:
         sheet.note(f"took the last column, {_item(asked.target.name)}, as the class (--target)")
-    rows = list(map(list, zip(*columns, map(classesByLine.get, sheet.lines))))
+    rows = _asRows([*columns, map(classesByLine.get, sheet.lines)])
     forms = {field.form.name: field.form for field in fields}
     return sheet, rows, asked._replace(forms=forms, target=classField.form)
 
@@ -3059,7 +3075,7 @@ def _ways(tree: Tree, query: _Query) -> tuple[Cell, Ways]:
     return value, []
 
 
-def _lookUp(feature: Hashable, tests: Collection[Test], query: _Query) -> tuple[Cell, Test]:
+def _lookUp(feature: Hashable, tests: Tests, query: _Query) -> tuple[Cell, Test]:
     """Return a row's value and the test that it passes, or None.
 
     A cell that finds its branch is never looked at again. Any other is first read by its form.
@@ -3083,7 +3099,7 @@ def _lookUp(feature: Hashable, tests: Collection[Test], query: _Query) -> tuple[
     return value, _KNOWN if test is None and value is not None and _KNOWN in tests else test
 
 
-def _findBranch(tests: Collection[Test], value: Cell) -> Test:
+def _findBranch(tests: Tests, value: Cell) -> Test:
     """Return the branch for a plain value, or None if it has none."""
     if value is None:
         return _MISSING if _MISSING in tests else None
@@ -3348,7 +3364,6 @@ class _Pruner(NamedTuple):
     unit: str  # what its costs are in
     costs: Callable[[Tree, _Table], Costs]
     option: str = ""  # the one that steers it
-    regresses: bool = False
     isTopDown: bool = False  # It judges a split before the ones below it.
     slack: float = 0.0  # how much more a leaf may cost and still win
 
@@ -3425,6 +3440,8 @@ def _cutBack(
         return saving
 
     asLeaf, kept = costs(branches)
+    if branches.isClear:
+        kept = -inf  # It saves endlessly much, so it stays, and so do the splits above it.
     if not pruner.isTopDown:
         kept -= cutBelow()
     if asLeaf - _TIE * abs(asLeaf) <= kept + pruner.slack:
@@ -3464,12 +3481,6 @@ _TRAINING_ERRORS = _charging(lambda leaf: leaf.error)
 
 def _formulaCosts(tree: Tree, table: _Table) -> Costs:
     return _charging(partial(_leafCost, table))
-
-
-def _errorBasedCosts(tree: Tree, table: _Table) -> Costs:
-    """Let a clear split save endlessly much, so that it stays, and so do those above it."""
-    costs = _formulaCosts(tree, table)
-    return lambda branches: (0.0, -inf) if branches.isClear else costs(branches)
 
 
 def _entropyCosts(tree: Tree, table: _Table) -> Costs:
@@ -3541,10 +3552,7 @@ def _raiseOrCut(tree: Tree, node: _Node, notes: Notes, path: Path = ()) -> tuple
     if raised <= kept + pruner.slack:
         notes.append((path, "its largest branch", pruner.unit, raised, kept))
         return _raiseOrCut(largest, _Node(dataSet, table), notes, path)
-    for test, empty in old.summaries.items():
-        if not empty.size and test not in branches:  # An edited chapter gave it no rows.
-            branches[test], branches.summaries[test] = old[test], empty
-    return {feature: branches}, kept
+    return {feature: _withEmptyBranches(branches, old)}, kept
 
 
 def _costWith(tree: Tree, node: _Node) -> float:
@@ -3692,16 +3700,14 @@ _HELD_OUT = "error on validation rows"
 _COLLAPSE = _Pruner("training errors", lambda *_: _TRAINING_ERRORS, slack=0.001)
 _PRUNERS: dict[str, _Pruner] = {
     # C4.5 gives the smaller tree a tenth of an error in hand.
-    "error-based": _Pruner("estimated errors", _errorBasedCosts, "confidence", slack=0.1 + _CRUMB),
+    "error-based": _Pruner("estimated errors", _formulaCosts, "confidence", slack=0.1 + _CRUMB),
     "pessimistic": _Pruner("pessimistic errors", lambda *_: _pessimisticCosts, isTopDown=True),
     "minimum-error": _Pruner("expected errors", _formulaCosts),
-    "reduced-error": _Pruner(_HELD_OUT, _heldOutCosts, "validation", regresses=True),
+    "reduced-error": _Pruner(_HELD_OUT, _heldOutCosts, "validation"),
     # Zhou Zhihua's pre-pruning keeps a split only if the validation rows gain by it at once.
-    "early": _Pruner(_HELD_OUT, _heldOutCosts, "validation", regresses=True, isTopDown=True),
-    "cost-complexity": _Pruner(
-        "error per row + alpha * leaves", _formulaCosts, "alpha", regresses=True
-    ),
-    "entropy": _Pruner("rows * entropy + alpha * leaves", _entropyCosts, "alpha", regresses=True),
+    "early": _Pruner(_HELD_OUT, _heldOutCosts, "validation", isTopDown=True),
+    "cost-complexity": _Pruner("error per row + alpha * leaves", _formulaCosts, "alpha"),
+    "entropy": _Pruner("rows * entropy + alpha * leaves", _entropyCosts, "alpha"),
 }
 _MEASURING = ("reduced-error", "early", "cost-complexity")  # They try the tree on other rows.
 
@@ -3710,7 +3716,7 @@ _MEASURING = ("reduced-error", "early", "cost-complexity")  # They try the tree 
 # 7. The options
 # ======================================================================================
 #
-# Each _Option is declared once: its name, what it _Takes, and its help. Its flag, its line in a
+# Each option is declared once: its name, what it _Takes, and its help. Its flag, its line in a
 # docstring and its check all come from that. _settle then turns the options into _Rules.
 
 
@@ -3721,10 +3727,7 @@ class _Takes(NamedTuple):
     check: Callable[[Any], Any] = lambda value: value  # returns the standard form, or raises
 
 
-class _Option(NamedTuple):
-    name: str
-    takes: _Takes
-    help: str
+Menu = dict[str, tuple[_Takes, str]]  # options by name, each with what it takes and its help
 
 
 def _oneOf(choices: Collection[str]) -> _Takes:
@@ -3802,98 +3805,89 @@ _COLUMN = _Takes("COLUMN", _checkName)
 _FILE = _Takes("FILE")
 _FOLDS = _numberFrom(2, isWhole=True)._replace(placeholder="K")
 
-_GROWING = [
-    _Option("algorithm", _oneOf(_ALGORITHMS), "ID3 (the default), C4.5, CART (the default for a "
-            "measurement) or hybrid (for a large file or frame)"),
-    _Option("criterion", _oneOf(_CRITERIA), f"{_either(_CRITERIA)}, in place of the algorithm's "
-            "own score"),
-    _Option("maxDepth", _numberFrom(0, _MAX_DEPTH, isWhole=True), "the most tests on a path; "
-            f"{_MAX_DEPTH} by default and at most"),
-    _Option("minSplit", _numberFrom(1, isWhole=True), "the fewest rows in a node that is split"),
-    _Option("minLeaf", _numberFrom(1, isWhole=True), "the fewest rows in a branch; in C4.5, in "
-            "two of the branches, and 2 by default"),
-    _Option("minGain", _numberFrom(0), "the least score, by the criterion, that is worth a split"),
-    _Option("surrogates", _numberFrom(0, isWhole=True), "stand-ins for each two-way split; 5 if "
-            "cells are missing, else 0"),
-    _Option("prune", _oneOf(["none", *_PRUNERS]), _either(["none", *_PRUNERS])),
-    _Option("confidence", _numberFrom(1e-9, 0.5), "for error-based pruning; lower prunes more; "
-            "0.25 by default, or in hybrid 0.02"),
-    _Option("validation", _FILE, "rows for reduced-error or early pruning; by default a third is "
-            "held out"),
-    _Option("alpha", _numberFrom(0), "the price of a leaf: for entropy pruning in bits, by default "
-            "0.75 * log2(rows), or for a measurement log2(rows); "
-            "for cost-complexity in error per row, by default cross-validated"),
-    _Option("seed", _numberFrom(0, isWhole=True), "for hold-outs and folds; 0 by default"),
-]  # fmt: skip
-_WEIGHING = [
-    _Option("weights", _Takes("COLUMN", _checkWeights), "a weight for each row, or for the command "
-            "their column; only their proportions matter"),
-    _Option("classWeight", _Takes("A,B", _checkClassWeight), "balanced, or a weight for each "
-            "class: a dict, or for the command yes=5,no=1"),
-]  # fmt: skip
-_DESCRIBING = [
-    _Option("target", _COLUMN, "the class's column; in a file, the last by default"),
-    _Option("regression", _YES_OR_NO, "whether the class is a measurement; by default its values "
-            "decide"),
-    _Option("categorical", _LIST, "columns to keep, as categories"),
-    _Option("numeric", _LIST, "columns to keep, as numbers to split at thresholds"),
-]  # fmt: skip
-_SELECTING = [
-    _Option("features", _LIST, "the only columns to learn from"),
-    _Option("ignore", _LIST, "columns to leave out, besides row numbers and other identifiers"),
-    _Option("counts", _COLUMN, "the column that says how many rows each line stands for"),
-]
-_NAMING = [
-    _Option("header", _YES_OR_NO, "whether the first row holds names; by default its cells decide"),
-    _Option("names", _LIST, "a name for each column, in place of any header"),
-]
-_DECODING = [
-    _Option("separator", _Takes("CHAR", _checkSeparator), "the character between cells, or tab; by "
-            "default the one that gives even rows"),
-    _Option("encoding", _Takes("NAME"), "such as gbk or utf-16; UTF-8 by default"),
-]  # fmt: skip
-_SPELLING = [
-    _Option("missing", _Takes("A,B", lambda marks: tuple(map(str, _asList(marks)))), "what marks a "
-            f"missing cell besides an empty one, in place of {_either(_Form('').missing)}"),
-    _Option("decimal", _oneOf([".", ","]), "the decimal mark, . or , (the other may then group "
-            "thousands)"),
-    _Option("dates", _oneOf(_DATE_ORDERS), f"{_either(_DATE_ORDERS)}, for dates like 01/02/03"),
-    _Option("keepCase", _SWITCH, "keep values like Yes and yes apart"),
-]  # fmt: skip
-_TREE_OPTIONS = _DESCRIBING + _GROWING + _WEIGHING
-_FILE_OPTIONS = _DESCRIBING + _SELECTING + _NAMING + _DECODING + _SPELLING
+_GROWING = {
+    "algorithm": (_oneOf(_ALGORITHMS), "ID3 (the default), C4.5, CART (the default for a "
+        "measurement) or hybrid (for a large file or frame)"),
+    "criterion": (_oneOf(_CRITERIA), f"{_either(_CRITERIA)}, in place of the algorithm's "
+        "own score"),
+    "maxDepth": (_numberFrom(0, _MAX_DEPTH, isWhole=True), "the most tests on a path; "
+        f"{_MAX_DEPTH} by default and at most"),
+    "minSplit": (_numberFrom(1, isWhole=True), "the fewest rows in a node that is split"),
+    "minLeaf": (_numberFrom(1, isWhole=True), "the fewest rows in a branch; in C4.5, in "
+        "two of the branches, and 2 by default"),
+    "minGain": (_numberFrom(0), "the least score, by the criterion, that is worth a split"),
+    "surrogates": (_numberFrom(0, isWhole=True), "stand-ins for each two-way split; 5 if "
+        "cells are missing, else 0"),
+    "prune": (_oneOf(["none", *_PRUNERS]), _either(["none", *_PRUNERS])),
+    "confidence": (_numberFrom(1e-9, 0.5), "for error-based pruning; lower prunes more; "
+        "0.25 by default, or in hybrid 0.02"),
+    "validation": (_FILE, "rows for reduced-error or early pruning; by default a third is "
+        "held out"),
+    "alpha": (_numberFrom(0), "the price of a leaf: for entropy pruning in bits, by default "
+        "0.75 * log2(rows), or for a measurement log2(rows); "
+        "for cost-complexity in error per row, by default cross-validated"),
+    "seed": (_numberFrom(0, isWhole=True), "for hold-outs and folds; 0 by default"),
+}  # fmt: skip
+_WEIGHING = {
+    "weights": (_Takes("COLUMN", _checkWeights), "a weight for each row, or for the command "
+        "their column; only their proportions matter"),
+    "classWeight": (_Takes("A,B", _checkClassWeight), "balanced, or a weight for each "
+        "class: a dict, or for the command yes=5,no=1"),
+}  # fmt: skip
+_DESCRIBING = {
+    "target": (_COLUMN, "the class's column; in a file, the last by default"),
+    "regression": (_YES_OR_NO, "whether the class is a measurement; by default its values "
+        "decide"),
+    "categorical": (_LIST, "columns to keep, as categories"),
+    "numeric": (_LIST, "columns to keep, as numbers to split at thresholds"),
+}  # fmt: skip
+_SELECTING = {
+    "features": (_LIST, "the only columns to learn from"),
+    "ignore": (_LIST, "columns to leave out, besides row numbers and other identifiers"),
+    "counts": (_COLUMN, "the column that says how many rows each line stands for"),
+}  # fmt: skip
+_READING = {
+    "header": (_YES_OR_NO, "whether the first row holds names; by default its cells decide"),
+    "names": (_LIST, "a name for each column, in place of any header"),
+    "separator": (_Takes("CHAR", _checkSeparator), "the character between cells, or tab; by "
+        "default the one that gives even rows"),
+    "encoding": (_Takes("NAME"), "such as gbk or utf-16; UTF-8 by default"),
+}  # fmt: skip
+_SPELLING = {
+    "missing": (_Takes("A,B", lambda marks: tuple(map(str, _asList(marks)))), "what marks a "
+        f"missing cell besides an empty one, in place of {_either(_Form('').missing)}"),
+    "decimal": (_oneOf([".", ","]), "the decimal mark, . or , (the other may then group "
+        "thousands)"),
+    "dates": (_oneOf(_DATE_ORDERS), f"{_either(_DATE_ORDERS)}, for dates like 01/02/03"),
+    "keepCase": (_SWITCH, "keep values like Yes and yes apart"),
+}  # fmt: skip
+_TREE_OPTIONS = _DESCRIBING | _GROWING | _WEIGHING
+_FILE_OPTIONS = _DESCRIBING | _SELECTING | _READING | _SPELLING
 
 
-def _document(function: Callable[..., Any], options: list[_Option]) -> None:
+def _document(function: Callable[..., Any], options: Menu) -> None:
     """Add a line for each option to a function's docstring."""
     first, _, rest = (function.__doc__ or "").partition("\n")
     lines = [first, textwrap.dedent(rest)]
-    for option in options:
-        entry = f"{option.name:12} {option.help}"
-        lines += textwrap.wrap(entry, 92, subsequent_indent=" " * 13)
+    for name, (_, text) in options.items():
+        lines += textwrap.wrap(f"{name:12} {text}", 92, subsequent_indent=" " * 13)
     function.__doc__ = "\n".join(lines)
 
 
-_document(createTree, _TREE_OPTIONS + _SPELLING)
+_document(createTree, _TREE_OPTIONS | _SPELLING)
 
 
-def _checkOptions(
-    given: Options, options: list[_Option], spell: Callable[[str], str] = str
-) -> Options:
+def _checkOptions(given: Options, options: Menu, spell: Callable[[str], str] = str) -> Options:
     """Return the options that are not None, in standard form. A message names them by `spell`."""
-    takes = {option.name: option.takes for option in options}
     checked = {}
     for name, value in given.items():
-        if name not in takes:
-            raise DTreeError(f"no option {name!r}; expected one of {', '.join(takes)}")
+        if name not in options:
+            raise DTreeError(f"no option {name!r}; expected one of {', '.join(options)}")
         if value is not None:
+            takes, _ = options[name]
             with _errorsFrom(spell(name)):
-                checked[name] = takes[name].check(value)
+                checked[name] = takes.check(value)
     return checked
-
-
-def _among(given: Options, options: list[_Option]) -> Options:
-    return {option.name: given[option.name] for option in options if option.name in given}
 
 
 def _flag(name: str) -> str:
@@ -3913,7 +3907,7 @@ _METHOD = ("algorithm", "criterion", "prune", "alpha", "validation")  # These ru
 
 def _settle(options: Options, regression: bool, suitsHybrid: bool) -> _Rules:
     """Return the algorithm's row of rules, overruled by the options."""
-    chosen = {name: value for name, value in options.items() if name in _Rules._fields}
+    chosen = _among(options, _Rules._fields)
     chosen["regression"] = regression
     if "alpha" in options:
         chosen.setdefault("prune", "cost-complexity")
@@ -3938,7 +3932,7 @@ def _checkCombination(rules: _Rules, options: Options) -> None:
         raise DTreeError(f"criterion {criterion} needs {_either(allowed)}, not {algorithm}")
     if rules.regression != (criterion == "variance"):
         raise DTreeError(f"criterion {criterion} {misfit}")
-    if rules.regression and prune != "none" and not _PRUNERS[prune].regresses:
+    if rules.regression and prune not in ("none", "entropy", *_MEASURING):
         raise DTreeError(f"{prune} pruning counts classes, so it {misfit}")
     if rules.regression and "classWeight" in options:
         raise DTreeError(f"classWeight {misfit}")
@@ -3965,7 +3959,7 @@ Given = Union[Rows, _Sheet]  # a caller's rows: lists, or named data
 
 @_collectorPaused()
 def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Table:
-    options = _checkOptions(asked, _TREE_OPTIONS + _SPELLING)
+    options = _checkOptions(asked, _TREE_OPTIONS | _SPELLING)
     _checkSameOrder(dataSet, asked.get("weights"))
     given = _asGiven(dataSet)
     size = len(given.lines if isinstance(given, _Sheet) else given)
@@ -4038,7 +4032,7 @@ def _carriedBy(labels: Labels, names: list[Hashable]) -> _Schema:
     return schema._replace(forms=forms)
 
 
-def _asAsked(schema: _Schema, options: Options, declared: Collection[Hashable] = ()) -> _Schema:
+def _asAsked(schema: _Schema, options: Options, declared: Names = ()) -> _Schema:
     """Return the schema with what the options, or else a frame's types, say of its columns."""
     categorical = options.get("categorical", ())
     numeric = options.get("numeric", ())
@@ -4071,7 +4065,7 @@ def _tabulate(rows: Rows, schema: _Schema, options: Options, isNamed: bool = Fal
     checked = list(map(_checkColumn, features, schema.forms.values()))
     plainFeatures = [cells for cells, _, _ in checked]
     if not all(map(is_, features, plainFeatures)):
-        rows = list(map(list, zip(*plainFeatures, classList)))
+        rows = _asRows([*plainFeatures, classList])
 
     columns = [column for _, column, _ in checked]
     isBookish = not regression and not any(each.isMeasured or each.hasGaps for each in columns)
@@ -4134,7 +4128,7 @@ def _tableOf(
     rows: Rows, columns: list[_Column], schema: _Schema, rules: _Rules, options: Options
 ) -> _Table:
     """Return the table of some plain rows, with the classes, weights and limits that they set."""
-    counts = Counter([] if rules.regression else [row[-1] for row in rows])
+    counts = Counter([] if rules.regression else _classesOf(rows))
     rare = counts.most_common()[-1][0] if rules.isHybrid and len(counts) == 2 else None
     labels = list(schema.forms)
     table = _Table(rules, labels, columns, schema, _places(counts), rows, rows, options, rare)
@@ -4215,7 +4209,7 @@ def _rowsThatWeigh(rows: Rows, options: Options) -> Rows:
     keep = options.get("weights", [1.0] * len(rows))
     factors = options.get("classWeight")
     if isinstance(factors, dict):
-        classes = list(dict.fromkeys(row[-1] for row in rows))
+        classes = list(dict.fromkeys(_classesOf(rows)))
         for label in factors:
             if label not in classes:
                 raise DTreeError(f"classWeight: no class {_brief(label)} among {_brief(classes)}")
@@ -4232,7 +4226,7 @@ def _classFactors(table: _Table) -> Weights:
     factors = table.options.get("classWeight", {})
     if factors != "balanced":
         return dict(factors)
-    counts = Counter([row[-1] for row in table.rows])
+    counts = Counter(_classesOf(table.rows))
     return {label: len(table.rows) / len(counts) * (1 / n) for label, n in counts.items()}
 
 
@@ -4241,7 +4235,7 @@ def _withWeights(table: _Table) -> _Table:
     rows = table.rows
     if table.options.keys().isdisjoint(["weights", "classWeight"]):
         return table
-    classes = [row[-1] for row in rows]
+    classes = _classesOf(rows)
     factors = _classFactors(table)
     given = table.options.get("weights", repeat(1.0))
     weights = [weight * factors.get(label, 1.0) for label, weight in zip(classes, given)]
@@ -4292,7 +4286,7 @@ def _labelledLists(
     if len(rows[0]) != len(labels) + 1:
         expected = f"{len(rows[0]) - 1} labels, one for each column before the class"
         raise DTreeError(f"expected {expected}, got {len(labels)}")
-    cells = [row[-1] for row in rows]
+    cells = _classesOf(rows)
     classes, _ = _plainCells(cells, "class")
     if classes is not cells:
         rows = [[*row[:-1], label] for row, label in zip(rows, classes)]
@@ -4317,7 +4311,7 @@ def _startsWithHeader(rows: Rows, labels: Labels) -> bool:
 
 
 def _withValidation(table: _Table, rows: Rows) -> _Table:
-    _checkAnswers(table.schema, [row[-1] for row in rows])
+    _checkAnswers(table.schema, _classesOf(rows))
     factors = _classFactors(table)
     weighed = [[*row[:-1], Share(row[-1], factors.get(row[-1], 1.0))] for row in rows]
     return table._replace(validation=weighed)
@@ -4599,7 +4593,7 @@ def calcGini(dataSet: DataSet) -> float:
     >>> round(calcGini(createDataSet()[0]), 3)
     0.48
     """
-    counts = Counter(row[-1] for row in _rowsWithAClass(dataSet))
+    counts = Counter(_classesOf(_rowsWithAClass(dataSet)))
     return _gini(list(counts.values()))
 
 
@@ -4647,7 +4641,7 @@ def _asLists(dataSet: DataSet, axis: int) -> Rows:
     if columns:
         _checkAxis(max(axis, 0), len(columns))
         columns[axis], _ = _plainCells(columns[axis], "class" if axis < 0 else f"column {axis}")
-    return list(map(list, zip(*columns)))
+    return _asRows(columns)
 
 
 def _rowsWithAClass(dataSet: Any) -> Any:
@@ -4829,7 +4823,7 @@ def evaluate(
 
 
 def _evaluate(tree: Tree, schema: _Schema, labels: Labels, rows: DataSet, say: Say) -> Scores:
-    actual = [row[-1] for row in rows]
+    actual = _classesOf(rows)
     guess = schema.guess
     if schema.summary is None:  # A dict made by hand has only its leaves to go by.
         leaves = list(_leaves(tree))
@@ -5026,7 +5020,7 @@ def _dump(tree: Tree, schema: _Schema | None) -> bytes:
     splits = [_dumpSplit(branches) for _, branches in _forks(_checkTree(tree))]
     extras = {"format": _FORMAT, "about": _dumpSchema(schema), "splits": splits}
     try:
-        data = _MARK + pickle.dumps(_plainDict(tree), 2) + pickle.dumps(extras, 2)
+        data = _MARK + pickle.dumps(_rebuilt(tree, dict), 2) + pickle.dumps(extras, 2)
         data += _checksum(data)
         _load(data, "it")
     except (pickle.PicklingError, AttributeError, TypeError, DTreeError) as error:
@@ -5035,11 +5029,15 @@ def _dump(tree: Tree, schema: _Schema | None) -> bytes:
     return data
 
 
-def _plainDict(tree: Tree) -> Tree:
-    feature, branches = _top(tree)
-    if not branches:
+def _rebuilt(tree: Tree, kind: type) -> Tree:
+    """Return a copy of the tree whose inner dicts are of this kind: dict or Branches."""
+    feature, old = _top(tree)
+    if not old:
         return tree
-    return {_plain(feature): {test: _plainDict(subtree) for test, subtree in branches.items()}}
+    branches = kind()
+    for test, subtree in old.items():
+        branches[test] = _rebuilt(subtree, kind)
+    return {_plain(feature): branches}
 
 
 def _checksum(data: bytes) -> bytes:
@@ -5091,22 +5089,12 @@ def _unpickle(data: bytes) -> tuple[Tree, _Schema | None]:
         raise DTreeError(f"its format is {extras['format']}, which needs a newer dtree.py")
     if extras["format"] > 1 and data[-4:] != _checksum(data[:-4]):
         raise DTreeError("it is damaged or cut off")
-    schema = _loadSchema(extras["about"])
-    return _restore(tree, iter(extras["splits"])), schema
-
-
-def _restore(plain: Tree, splits: Iterator[Stored]) -> Tree:
-    feature, old = _top(plain)
-    if not old:
-        return plain
-    branches = Branches()
-    stored = next(splits)
-    _loadSplit(branches, stored)
-    for test, subtree in old.items():
-        branches[test] = _restore(subtree, splits)
-    if stored and not _summaries(branches):
-        raise DTreeError("its counts do not fit its leaves")
-    return {feature: branches}
+    tree = _rebuilt(tree, Branches)
+    for number, (_, branches) in enumerate(_forks(tree)):
+        _loadSplit(branches, extras["splits"][number])
+        if branches.total and not _summaries(branches):
+            raise DTreeError("its counts do not fit its leaves")
+    return tree, _loadSchema(extras["about"])
 
 
 # ---- Files ----
@@ -5668,8 +5656,7 @@ def _verdicts(node: _Node, splits: list[_Split], tree: Tree) -> Iterator[str]:
         if table.labels[split.axis] == feature and isOfItsKind:
             bestScore = split.score
             if split is _winner(splits, node):
-                isSpared = branches.isClear and node.rules.prune == "error-based"
-                yield "<- best, and clear" if isSpared else "<- best"
+                yield "<- best, and clear" if branches.isClear else "<- best"
             elif table.isForTheChapter:
                 yield "<- best, by the edited chapter"
             else:
@@ -5864,7 +5851,7 @@ def _openTraining(filename: Filename, options: Options) -> tuple[_Sheet, _Schema
     forms = {name: _Form(name) for name in sheet.columns}
     asked = _asAsked(_Schema(forms, _Form(target), list(forms), counts=counts), options | named)
     sheet = _withoutRemarks(sheet, asked.target)
-    return sheet, asked._replace(forms={name: asked.forms[name] for name in features})
+    return sheet, asked._replace(forms=_among(asked.forms, features))
 
 
 def _findColumn(sheet: _Sheet, column: Hashable) -> Hashable:
@@ -6358,31 +6345,31 @@ _EXAMPLES = """examples:
 """
 _SCREEN = 60  # the most lines of a tree that a terminal gets
 
-_ACTIONS = [
-    _Option("explain", _SWITCH, "show the arithmetic at every node"),
-    _Option("rules", _SWITCH, "show the tree as if-then rules"),
-    _Option("dict", _SWITCH, "print the nested dict alone"),
-    _Option("importance", _SWITCH, "show each feature's share of the drop in impurity"),
-    _Option("classify", _LIST, "answer for one row, given in order or as sex=f,age=30, and show "
-            "the path; ? is a missing value"),
-    _Option("predict", _FILE, "print a file's rows and their predictions as CSV, alone"),
-    _Option("test", _FILE, "score the tree on another file"),
-    _Option("cv", _FOLDS, "cross-validate in K folds; 10 by default"),
-    _Option("compare", _SWITCH, "cross-validate every algorithm on the same folds"),
-]  # fmt: skip
-_FILES = [
-    _Option("plot", _FILE, "draw the tree as .svg, or as Graphviz .dot"),
-    _Option("save", _FILE, "store the tree"),
-    _Option("load", _FILE, "use a stored tree in place of a table"),
-    _Option("probabilities", _SWITCH, "with --predict, add a column for each class"),
-    _Option("output", _FILE, "with --predict, write to a file that Excel opens"),
-]
+_ACTIONS = {
+    "explain": (_SWITCH, "show the arithmetic at every node"),
+    "rules": (_SWITCH, "show the tree as if-then rules"),
+    "dict": (_SWITCH, "print the nested dict alone"),
+    "importance": (_SWITCH, "show each feature's share of the drop in impurity"),
+    "classify": (_LIST, "answer for one row, given in order or as sex=f,age=30, and show "
+        "the path; ? is a missing value"),
+    "predict": (_FILE, "print a file's rows and their predictions as CSV, alone"),
+    "test": (_FILE, "score the tree on another file"),
+    "cv": (_FOLDS, "cross-validate in K folds; 10 by default"),
+    "compare": (_SWITCH, "cross-validate every algorithm on the same folds"),
+}  # fmt: skip
+_FILES = {
+    "plot": (_FILE, "draw the tree as .svg, or as Graphviz .dot"),
+    "save": (_FILE, "store the tree"),
+    "load": (_FILE, "use a stored tree in place of a table"),
+    "probabilities": (_SWITCH, "with --predict, add a column for each class"),
+    "output": (_FILE, "with --predict, write to a file that Excel opens"),
+}  # fmt: skip
 _HEADINGS = {
     "what to do": _ACTIONS,
     "files": _FILES,
-    "growing": _GROWING + _WEIGHING,
-    "choosing columns, by name or by number from 1": _DESCRIBING + _SELECTING,
-    "reading files": _NAMING + _DECODING + _SPELLING,
+    "growing": _GROWING | _WEIGHING,
+    "choosing columns, by name or by number from 1": _DESCRIBING | _SELECTING,
+    "reading files": _READING | _SPELLING,
 }
 
 
@@ -6499,30 +6486,16 @@ def _parseFlags(argv: Sequence[str]) -> Options:
     parser.add_argument("--version", action="version", version=f"dtree {__version__}")
     for heading, options in _HEADINGS.items():
         group = parser.add_argument_group(heading)
-        for name, takes, text in options:
-            group.add_argument(_flag(name), dest=name, help=text, **_howToParse(takes.placeholder))
+        for name, (takes, text) in options.items():
+            settings = _PARSING.get(takes.placeholder, {"metavar": takes.placeholder})
+            group.add_argument(_flag(name), dest=name, help=text, **settings)
     flags = vars(parser.parse_args(_withDashesKept(argv)))
     # Weights are checked once the table has been read.
-    ready = _ACTIONS + _FILE_OPTIONS + _GROWING
+    ready = _ACTIONS | _FILE_OPTIONS | _GROWING
     flags |= _checkOptions(_among(flags, ready), ready, _flag)
     _checkFlags(flags)
     _checkFiles(flags)
     return flags
-
-
-def _howToParse(placeholder: str) -> Options:
-    """Return argparse's settings for a flag."""
-    if not placeholder:
-        return {"action": "store_true"}
-    if placeholder == "YES/NO":
-        return {"action": argparse.BooleanOptionalAction}
-    settings: dict[str, Options] = {
-        "A,B": {"type": _commaList, "action": "extend"},
-        "K": {"type": int, "nargs": "?"},  # A bare --cv gives None.
-        "N": {"type": int},
-        "X": {"type": float},
-    }
-    return {"metavar": placeholder, **settings.get(placeholder, {})}
 
 
 def _withDashesKept(argv: Sequence[str]) -> list[str]:
@@ -6545,15 +6518,24 @@ def _commaList(text: str) -> list[str]:
     return list(map(_tidy, items or [""]))
 
 
+_PARSING: dict[str, Options] = {  # argparse's settings, by what a flag takes
+    "": {"action": "store_true"},
+    "YES/NO": {"action": argparse.BooleanOptionalAction},
+    "A,B": {"metavar": "A,B", "type": _commaList, "action": "extend"},
+    "K": {"metavar": "K", "type": int, "nargs": "?"},  # A bare --cv gives None.
+    "N": {"metavar": "N", "type": int},
+    "X": {"metavar": "X", "type": float},
+}
+
+
 def _checkFlags(flags: Options) -> None:
     """Refuse flags that would be ignored."""
     if ("table" in flags) == ("load" in flags):
         raise DTreeError("expected a table such as data/loan.txt, or else --load FILE; see --help")
-    actions = list(_among(flags, _ACTIONS))
-    training = [*_among(flags, _TREE_OPTIONS + _SELECTING), "explain", "cv", "compare"]
-    if "test" in flags and "target" in flags:  # A stored tree may not know its class's name.
+    training = [*_TREE_OPTIONS, *_SELECTING, "explain", "cv", "compare"]
+    if "test" in flags:  # A stored tree may not know its class's name.
         training.remove("target")
-    for name, rivals in {"dict": actions, "predict": actions, "load": training}.items():
+    for name, rivals in [("dict", _ACTIONS), ("predict", _ACTIONS), ("load", training)]:
         clashes = [rival for rival in rivals if rival in flags and rival != name]
         if name in flags and clashes:
             raise DTreeError(f"{_flag(name)} cannot be combined with {_flag(clashes[0])}")
@@ -6620,7 +6602,7 @@ def _trainModel(flags: Options, progress: _Progress) -> _Model:
     if weighing:
         options["weights"] = _readWeights(sheet, schema, weighing)
     if "classWeight" in flags:
-        options["classWeight"] = _classWeights(flags["classWeight"], {row[-1] for row in rows})
+        options["classWeight"] = _classWeights(flags["classWeight"], set(_classesOf(rows)))
 
     options = _checkOptions(options, _TREE_OPTIONS, _flag)
     table = _tabulate(_rowsThatWeigh(rows, options), schema, options, isNamed=True)
@@ -6671,29 +6653,25 @@ def _classWeights(items: list[str], classes: set[Cell]) -> str | Weights:
 
 def _laterOptions(flags: Options) -> Options:
     """Return the options for a later file. With a table to train on, most describe only that."""
-    return _among(flags, _FILE_OPTIONS if "load" in flags else _DECODING + _SPELLING)
+    names = _FILE_OPTIONS if "load" in flags else ["separator", "encoding", *_SPELLING]
+    return _among(flags, names)
 
 
-def _sayNotes(sheet: _Sheet) -> None:
+def _readRows(sheet: _Sheet, schema: _Schema, needed: Names, needsClass: bool = False) -> Rows:
+    """Return a later file's rows, and say what was decided about them."""
+    sheet.require(needed)
+    if needsClass:
+        rows = _readWithClasses(sheet, schema, needsClass)
+    else:
+        rows = _readLater(sheet, list(schema.forms.values()))
     for note in sheet.notes:
         _say(f"{_text(sheet.file)}: {note}")
+    return rows
 
 
-def _readLabelledFile(
-    flags: Options, flag: str, schema: _Schema, needed: Iterable[Hashable]
-) -> Rows:
+def _readLabelledFile(flags: Options, flag: str, schema: _Schema, needed: Names) -> Rows:
     sheet = _openLater(flags[flag], schema, _laterOptions(flags), needsClass=True)
-    sheet.require(needed)
-    rows = _readWithClasses(sheet, schema, needsClass=True)
-    _sayNotes(sheet)
-    return rows
-
-
-def _readQueries(sheet: _Sheet, tree: Tree, schema: _Schema) -> Rows:
-    sheet.require(_testsByFeature(tree))
-    rows = _readLater(sheet, list(schema.forms.values()))
-    _sayNotes(sheet)
-    return rows
+    return _readRows(sheet, schema, needed, needsClass=True)
 
 
 def _typedRow(flags: Options, schema: _Schema) -> _Sheet:
@@ -6757,7 +6735,7 @@ def _predictions(flags: Options, model: _Model) -> str:
     if withProbabilities and (schema.regression or schema.summary is None or not _isCounted(tree)):
         raise DTreeError("--probabilities: a regression tree, or a dict made by hand, has none")
     sheet = _openLater(flags["predict"], schema, _laterOptions(flags), needsClass=False)
-    rows = _readQueries(sheet, tree, schema)
+    rows = _readRows(sheet, schema, _testsByFeature(tree))
     with _errorsFrom(sheet.file):
         ends = _outcomes(tree, list(schema.forms), rows, schema, _say)
 
@@ -6916,7 +6894,7 @@ def _answers(flags: Options, model: _Model) -> Iterator[str]:
         yield "\n".join(["Share of the drop in impurity:", *_formatTable(bars, "<><")])
     if "classify" in flags:
         schema = _narrowed(schema, tree)
-        [row] = _readQueries(_typedRow(flags, schema), tree, schema)
+        [row] = _readRows(_typedRow(flags, schema), schema, _testsByFeature(tree))
         yield explainRow(tree, list(schema.forms), row)
     if "test" in flags:
         yield _testReport(flags, tree, _narrowed(schema, tree))
