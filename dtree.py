@@ -485,13 +485,13 @@ def _mostToSave(summary: _Summary, table: _Table) -> float:
 def _choose(node: _Node) -> _Split | None:
     """Return the best split, or None if none is worth making."""
     rules = node.rules
-    # C4.5 needs every gain, for their average, and in hybrid a later split may cost less.
-    mayStop = not (rules.isQuinlan or rules.isHybrid)
+    node.lineUp()
+    enough = _highestScore(node) - _TIE
     splits = []
     for split in _offers(node):
         splits.append(split)
-        if mayStop and split.score >= (1 if rules.criterion == "ratio" else node.before) - _TIE:
-            break  # Nothing can beat it.
+        if split.score >= enough:
+            break
     best = _winner(splits, node)
     if best is None or _reasonToDecline(best, node):
         return None
@@ -505,7 +505,6 @@ def _choose(node: _Node) -> _Split | None:
 
 def _offers(node: _Node) -> Iterator[_Split]:
     """Yield each feature's best split and, in hybrid, that of its missing rows from the rest."""
-    node.lineUp()
     for axis in node.axes:
         column = node.table.columns[axis]
         search = _bestThreshold if column.isMeasured else _bestBranches
@@ -1238,7 +1237,7 @@ def _partition(dataSet: Rows, axis: int, tests: Iterable[Test]) -> tuple[dict[Te
         for row in dataSet:
             if row[axis] is None:
                 others.append(row)
-            elif _SIGNS["<="](row[axis], bound):
+            elif row[axis] <= bound:
                 low.append(row)
             else:
                 high.append(row)
@@ -1396,12 +1395,25 @@ def _mimicByThreshold(node: _Node, axis: int) -> Mimic:
     return bestAgreed, bestCut, ways
 
 
-# ---- Shortcuts for large nodes ----
+# ---- Shortcuts ----
 #
 # These change no tree, so a reader can pass by. Rows of one class and weight stand together in a
 # node's columns, and the node's `spans` say where, with the largest last.
 
 _PILE = 24  # From about this many such rows, handling them together is worth its start-up.
+
+
+def _highestScore(node: _Node) -> float:
+    """Return a score that no feature can beat, so that the search may stop there."""
+    rules = node.rules
+    if rules.isQuinlan or rules.isHybrid:
+        return inf  # C4.5 averages all the gains, and in hybrid a later split may cost less.
+    if rules.regression and 2 < node.rowCount < 9 and None not in chain(*node.columns):
+        # No feature beats the target itself, and among so few rows one soon equals it.
+        _, left, _ = _sweepTwo(sorted(zip(node.ks, node.ks, node.weights)), node.whole, ())
+        if left:
+            return node.before - _meanImpurity([left, _less(node.whole, left)], _gini)
+    return 1.0 if rules.criterion == "ratio" else node.before
 
 
 def _countInBulk(node: _Node, axis: int) -> ByValue:
@@ -1506,7 +1518,7 @@ def _withEmptyBranches(branches: Branches, grown: Branches) -> Branches:
 
 # ---- Plain cells ----
 
-_NUMBERS = {int, float}
+_NUMBERS = (int, float)
 _PLAIN = {str, int, float, bool}
 _T = TypeVar("_T")
 
@@ -1580,7 +1592,7 @@ def _isCollection(value: Cell) -> bool:
 
 def _isValue(value: Cell) -> bool:
     """Tell whether something can be a category, a measurement or a leaf."""
-    if isinstance(value, (int, float)):
+    if isinstance(value, _NUMBERS):
         return abs(value) <= sys.float_info.max
     return not (value is None or value.__hash__ is None or isinstance(value, (tuple, frozenset)))
 
@@ -1882,7 +1894,7 @@ def _isTest(test: Test) -> bool:
         return type(bound) is tuple
     if bound is None:
         return test in (_MISSING, _KNOWN)
-    return sign in ("<=", ">") and (isinstance(bound, (int, float)) or _asTime(bound) is not None)
+    return sign in ("<=", ">") and (isinstance(bound, _NUMBERS) or _asTime(bound) is not None)
 
 
 def _checkTests(feature: Hashable, tests: Tests) -> None:
@@ -2219,8 +2231,8 @@ _CONVENTIONS = ("missing", "decimal", "dates", "keepCase")  # the options that o
 _KINDS: dict[str, tuple[str, Any]] = {  # what each is called, and the types of its cells
     "text": ("text", str),
     "boolean": ("True or False", bool),
-    "codes": ("a number", (int, float)),
-    "numeric": ("a number", (int, float)),
+    "codes": ("a number", _NUMBERS),
+    "numeric": ("a number", _NUMBERS),
     "date": ("a date", date),
     "mixed": ("a value", object),
 }
@@ -2459,7 +2471,7 @@ def _readDates(field: _Field) -> dict[Cell, Cell]:
 def _tidy(cell: str) -> str:
     """Return a cell without stray spaces, or the single quotes in which Weka writes it."""
     text = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
-    if re.fullmatch(_SINGLE_QUOTED, text):
+    if text.startswith("'") and re.fullmatch(_SINGLE_QUOTED, text):
         return re.sub(r"\\(['\"\\%])", r"\1", text[1:-1]).strip()
     return text
 
@@ -3248,20 +3260,15 @@ def _outcomes(
             columns = dict(zip(labels, zip(*rows)))
             rows = _readLater(_Sheet(columns, range(1, len(rows) + 1), {}, {}), forms)
     index = _Index(tree, labels, schema)
-    outcomes: list[_Summary] = []
-    unseen = []
     try:
         for row in rows:
             ends: Ends = []
             index.follow(index.start, row, 1.0, ends)
-            outcomes.append(_mix(tree, ends))
-            if index.unseen:
-                unseen.append(index.unseen)
-                index.unseen = None
+            index.outcomes.append(_mix(tree, ends))
     except DTreeError as error:
-        raise DTreeError(f"row {len(outcomes) + 1}: {error}") from None
-    _reportUnseen(unseen, len(rows), say)
-    return outcomes
+        raise DTreeError(f"row {len(index.outcomes) + 1}: {error}") from None
+    _reportUnseen(list(index.unseen.values()), len(rows), say)
+    return index.outcomes
 
 
 Node = Any  # a _Junction, or the _Summary where a row ends
@@ -3272,6 +3279,11 @@ class _Junction:
     """A split with its column number, and with what earlier rows found out about its values."""
 
     def __init__(self, tree: Tree, axes: dict[Hashable, int]) -> None:
+        self.byValue: dict[Cell, Node] = {}
+        self.asked: dict[Cell, tuple[Onward, Unseen | None]] = {}
+        self.threshold: float | None = None  # If it has one, `low` and `high` are its two sides.
+        self.low: Node = None
+        self.high: Node = None
         feature, branches = _top(tree)
         self.tree = tree
         self.axis = axes.get(feature, 0)  # _ways refuses an absent feature.
@@ -3282,9 +3294,6 @@ class _Junction:
                 self.below[test] = _Junction(subtree, axes)
             else:
                 self.below[test] = summaries.get(test) or _voteOfLeaves(subtree)
-        self.byValue: dict[Cell, Node] = {}
-        self.withoutValue: Onward = []
-        self.threshold: float | None = None  # If it has one, `low` and `high` are its two sides.
         if feature in axes:
             self.learnTests(list(branches))
 
@@ -3309,7 +3318,8 @@ class _Index:
         self.labels = labels
         self.schema = schema
         self.start = [(_Junction(tree, _places(labels)), 1.0)]
-        self.unseen: Unseen | None = None  # the first that the latest row met
+        self.outcomes: list[_Summary] = []
+        self.unseen: dict[int, Unseen] = {}  # the first that each row met
         if not labels:
             _ways(tree, _Query(labels, [], schema))  # to say what is absent
 
@@ -3331,19 +3341,19 @@ class _Index:
     def ask(self, junction: _Junction, row: Row) -> Onward:
         """Return where a row goes from a junction, and keep that for other rows like it."""
         cell = _plain(row[junction.axis])
-        if cell is None and junction.withoutValue:
-            return junction.withoutValue
-        [(feature, branches)] = junction.tree.items()
-        value, ways = _ways(junction.tree, _Query(self.labels, row, self.schema))
-        if not ways:
-            self.unseen = self.unseen or (feature, value)
-            return [(_voteAtTop(junction.tree), 1.0)]
-        onward = [(junction.below[test], part) for test, part in ways]
-        if value is None:
-            if not getattr(branches, "surrogates", None):  # With them, the rest of the row matters.
-                junction.withoutValue = onward
-        elif type(cell) in _PLAIN:
-            junction.byValue[cell], _ = onward[0]  # A value that is there goes one way.
+        if not _isCollection(cell) and cell in junction.asked:
+            onward, unseen = junction.asked[cell]
+        else:
+            [(feature, branches)] = junction.tree.items()
+            value, ways = _ways(junction.tree, _Query(self.labels, row, self.schema))
+            onward = [(junction.below[test], part) for test, part in ways]
+            unseen = None
+            if not ways:
+                onward, unseen = [(_voteAtTop(junction.tree), 1.0)], (feature, value)
+            if value is not None or not getattr(branches, "surrogates", None):
+                junction.asked[cell] = onward, unseen  # With surrogates, other cells matter too.
+        if unseen:
+            self.unseen.setdefault(len(self.outcomes), unseen)
         return onward
 
 
@@ -3743,7 +3753,7 @@ def _oneOf(choices: Collection[str]) -> _Takes:
 def _numberFrom(low: float, high: float = inf, *, isWhole: bool = False) -> _Takes:
     def check(value: Any) -> Any:
         number = _plain(value)
-        types = {int} if isWhole else _NUMBERS
+        types = [int] if isWhole else _NUMBERS
         if type(number) not in types or not (low <= number <= high and _isValue(number)):
             what = "a whole number" if isWhole else "a number"
             limit = "up" if high == inf else f"to {high}"
@@ -3786,7 +3796,7 @@ def _checkClassWeight(value: Any) -> str | Weights:
 
 def _checkWeight(weight: Cell, whose: str) -> float:
     number = _plain(weight)
-    if not isinstance(number, (int, float)) or not 0 <= number <= 1e100:
+    if not isinstance(number, _NUMBERS) or not 0 <= number <= 1e100:
         raise DTreeError(f"{whose}: expected a weight from 0 to 1e100, got {_brief(weight)}")
     return float(number)
 
@@ -3985,7 +3995,7 @@ def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Tab
     with _errorsFrom("validation"):
         given = _asGiven(options["validation"])
         held = _checkLabelled(given, table.labels, table.schema, table.labels)
-        return _withValidation(table, held)
+    return _withValidation(table, held)
 
 
 def _readGiven(
@@ -4111,8 +4121,8 @@ def _checkColumn(given: Row, form: _Form) -> tuple[Row, _Column, _Form]:
             cells = list(map(firstCopies.get, cells))
         return cells, _Column(_kindOf(values), False, hasGaps, _places(values)), form
 
-    for value in () if types <= _NUMBERS else values:
-        if not isinstance(value, date if areDates else (int, float)):
+    for value in () if types.issubset(_NUMBERS) else values:
+        if not isinstance(value, date if areDates else _NUMBERS):
             raise DTreeError(
                 f"feature {_brief(form.name)}: expected {'dates' if areDates else 'numbers'}, got "
                 f"{_brief(value)}; write None for a missing value, or name it in categorical="
@@ -4184,7 +4194,7 @@ def _whyNotTheChapter(table: _Table) -> str:
 
 def _checkMeasurements(answers: Iterable[Cell]) -> None:
     for answer in answers:
-        if not isinstance(answer, (int, float)) or abs(answer) > 1e100:  # They get squared.
+        if not isinstance(answer, _NUMBERS) or abs(answer) > 1e100:  # They get squared.
             raise DTreeError(f"regression: expected targets up to 1e100, got {_brief(answer)}")
 
 
@@ -4310,6 +4320,7 @@ def _startsWithHeader(rows: Rows, labels: Labels) -> bool:
     return repeats >= 2
 
 
+@_errorsFrom("validation")
 def _withValidation(table: _Table, rows: Rows) -> _Table:
     _checkAnswers(table.schema, _classesOf(rows))
     factors = _classFactors(table)
@@ -4617,8 +4628,9 @@ def calcGainRatio(dataSet: DataSet, axis: int) -> float:
 
 
 def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
-    splits = _offers(_withWholeNumbersAsValues(dataSet, criterion, axis))
-    return max([0.0, *[split.score for split in splits]])
+    node = _withWholeNumbersAsValues(dataSet, criterion, axis)
+    node.lineUp()
+    return max([0.0, *[split.score for split in _offers(node)]])
 
 
 def _chooseBeyondTheBook(dataSet: DataSet) -> int | None:
@@ -5565,6 +5577,7 @@ def _explainNodes(tree: Tree, node: _Node, path: Path) -> Lines:
     feature, branches = _top(tree)
     reason = _reasonToStop(node)
     if branches or not reason:
+        node.lineUp()
         splits = list(_offers(node))
         best = _winner(splits, node)
         lines += _explainChoice(node, splits, tree)
@@ -5986,7 +5999,8 @@ class _Grid(NamedTuple):
     isQuoted: bool  # Its last line starts with a quote, as R's row names do.
 
     def fits(self, row: Cells) -> bool:
-        return len(row) >= self.width and not _hasText(row[self.width :])
+        spare = len(row) - self.width
+        return spare == 0 or (spare > 0 and not _hasText(row[self.width :]))
 
 
 def _openSheet(
@@ -6012,7 +6026,7 @@ def _openSheet(
         notes["the header is one name short, so the first column is R's row names"] = False
         rows[start].insert(0, "")
     for line, row in zip(filled[start:], rows[start:]):
-        if len(row) != width and not grid.fits(row):
+        if not grid.fits(row):
             expected = f"{width} cells separated by {separator!r}"
             raise DTreeError(f"{file}, line {line}: expected {expected}, found {len(row)}")
     start += bool(top)
@@ -6607,9 +6621,10 @@ def _trainModel(flags: Options, progress: _Progress) -> _Model:
     options = _checkOptions(options, _TREE_OPTIONS, _flag)
     table = _tabulate(_rowsThatWeigh(rows, options), schema, options, isNamed=True)
     if "validation" in flags:
-        held = _readLabelledFile(flags, "validation", table.schema, table.labels)
-        with _errorsFrom("validation"):
-            table = _withValidation(table, held)
+        later = _openLater(flags["validation"], table.schema, _laterOptions(flags), needsClass=True)
+        table = _withValidation(
+            table, _readRows(later, table.schema, table.labels, needsClass=True)
+        )
     table = table._replace(onNode=progress.count)
     tree, explanation = _growExplained(table) if "explain" in flags else (_train(table), "")
     choice = ""
@@ -6667,11 +6682,6 @@ def _readRows(sheet: _Sheet, schema: _Schema, needed: Names, needsClass: bool = 
     for note in sheet.notes:
         _say(f"{_text(sheet.file)}: {note}")
     return rows
-
-
-def _readLabelledFile(flags: Options, flag: str, schema: _Schema, needed: Names) -> Rows:
-    sheet = _openLater(flags[flag], schema, _laterOptions(flags), needsClass=True)
-    return _readRows(sheet, schema, needed, needsClass=True)
 
 
 def _typedRow(flags: Options, schema: _Schema) -> _Sheet:
@@ -6908,8 +6918,9 @@ def _answers(flags: Options, model: _Model) -> Iterator[str]:
 
 
 def _testReport(flags: Options, tree: Tree, schema: _Schema) -> str:
-    rows = _readLabelledFile(flags, "test", schema, _testsByFeature(tree))
-    file = "standard input" if flags["test"] == "-" else _text(flags["test"])
+    sheet = _openLater(flags["test"], schema, _laterOptions(flags), needsClass=True)
+    rows = _readRows(sheet, schema, _testsByFeature(tree), needsClass=True)
+    file = _text(sheet.file)
     with _errorsFrom(file):
         scores = _evaluate(tree, schema, list(schema.forms), rows, _say)
     if "table" in flags and _isSameFile(flags["table"], flags["test"]):
@@ -6922,8 +6933,9 @@ def _testReport(flags: Options, tree: Tree, schema: _Schema) -> str:
 def _compareReport(table: _Table, folds: int, used: int) -> str:
     """Return a table of the algorithms' scores on the same folds."""
     regression = table.rules.regression
-    own = ("algorithm", "criterion", "surrogates", "prune", "confidence", "validation", "alpha")
-    shared = {name: value for name, value in table.options.items() if name not in own}
+    shared = _among(
+        table.options, ["maxDepth", "minSplit", "minLeaf", "minGain", "seed", *_WEIGHING]
+    )
     rivals = {name: {"algorithm": name} for name in (_REGRESSORS if regression else _ALGORITHMS)}
     rivals["pruned CART"] = {"algorithm": "CART", "prune": "cost-complexity"}
     key = "rmse" if regression else "accuracy"
