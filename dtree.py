@@ -409,6 +409,10 @@ class _Table(NamedTuple):
     isForTheChapter: bool = False
     onNode: Callable[[], None] = lambda: None  # moves the command's progress line
 
+    @property
+    def rowCount(self) -> int:
+        return len(self.rows)
+
     def root(self) -> _Node:
         return _Node(self.weightedRows[:], self)
 
@@ -478,19 +482,17 @@ def _reasonToStop(node: _Node) -> str:
 def _mostToSave(summary: _Summary, table: _Table) -> float:
     """Return what a node costs in the units of alpha, as no subtree can save more."""
     if table.rules.prune == "cost-complexity":
-        return summary.error / len(table.rows)
+        return summary.error / table.rowCount
     return _totalImpurity(summary, "gain") if summary.counts else inf
 
 
 def _choose(node: _Node) -> _Split | None:
     """Return the best split, or None if none is worth making."""
     rules = node.rules
-    node.lineUp()
-    enough = _highestScore(node) - _TIE
     splits = []
     for split in _offers(node):
         splits.append(split)
-        if split.score >= enough:
+        if split.score >= node.highestScore - _TIE:
             break
     best = _winner(splits, node)
     if best is None or _reasonToDecline(best, node):
@@ -505,6 +507,7 @@ def _choose(node: _Node) -> _Split | None:
 
 def _offers(node: _Node) -> Iterator[_Split]:
     """Yield each feature's best split and, in hybrid, that of its missing rows from the rest."""
+    node.lineUp()
     for axis in node.axes:
         column = node.table.columns[axis]
         search = _bestThreshold if column.isMeasured else _bestBranches
@@ -681,6 +684,7 @@ class _Node:
         self.columns = list(zip(*rows))
         self.impurity = _CRITERIA[self.rules.criterion].impurity
         self.before = self.impurity(self.whole)
+        self.highestScore = _highestScore(self)
 
     def joinPiles(self) -> Rows:
         """Return the rows pile by pile, with the largest last."""
@@ -830,7 +834,7 @@ def _quinlansShortlist(splits: list[_Split], table: _Table) -> list[_Split]:
 
 def _averageGain(splits: list[_Split], table: _Table) -> float:
     """Return the mean gain, less thresholds that gain nothing and features of many values."""
-    many = 0.3 * len(table.rows) - _CRUMB
+    many = 0.3 * table.rowCount - _CRUMB
     if all(not column.isMeasured and len(column.values) >= many for column in table.columns):
         many = inf  # C4.5 cannot distrust every feature.
     gains = []
@@ -880,14 +884,14 @@ def _mayPayOffBelow(split: _Split, node: _Node) -> bool:
 
     But noise among many categories fits the rows so well that pruning would keep it.
     """
-    isLarge = _SMALL_NODE * node.rowCount >= len(node.table.rows)
+    isLarge = _SMALL_NODE * node.rowCount >= node.table.rowCount
     return isLarge and split.charge <= log2(node.rowCount)
 
 
 def _isClear(split: _Split, node: _Node) -> bool:
     """Tell a split that is so far beyond chance that error-based pruning must spare it."""
     isSpared = node.rules.isHybrid and node.rules.prune == "error-based"
-    return isSpared and split.score * node.rowCount > 1.5 * log2(len(node.table.rows))
+    return isSpared and split.score * node.rowCount > 1.5 * log2(node.table.rowCount)
 
 
 def _missingAgainstKnown(node: _Node, axis: int) -> Iterator[_Split]:
@@ -1775,14 +1779,15 @@ _DATE_ORDERS = ("dmy", "mdy", "ymd")
 _SHORT_YEARS = {str(year)[2:]: year for year in range(1969, 2040)}  # 55 could be either century.
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
-_DATE = re.compile(
+_DATE = re.compile(  # A group's name gives its order of day, month and year, if that shows.
     rf"""(?ix)
-    (?P<day> \d{{4}} [-/.年] \d\d? [-/.月] \d\d? 日?
-    | (?:19|20)\d\d (?: [-/] (?:0[1-9]|1[0-2]) | 年 \d\d? 月 )
-    | (?: (?:0[1-9]|1[0-2]) / | {_MONTH} [ -] ) (?:19|20)\d\d
-    | \d\d? [ -] {_MONTH} [ -] \d\d (?:\d\d)? | {_MONTH} [ ] \d\d? ,? [ ] \d{{4}}
-    | (?P<anyOrder> \d\d? [-/.] \d\d? [-/.] \d{{4}} | \d\d? [-/] \d\d? [-/] \d\d
-                  | \d\d \. \d\d \. \d\d ) )
+    (?P<day>
+      (?P<ymd> \d{{4}} [-/.年] \d\d? [-/.月] \d\d? 日?
+             | (?:19|20)\d\d (?: [-/] (?:0[1-9]|1[0-2]) | 年 \d\d? 月 ) )
+    | (?P<myd> (?: (?:0[1-9]|1[0-2]) / | {_MONTH} [ -] ) (?:19|20)\d\d )
+    | (?P<dmy> \d\d? [ -] {_MONTH} [ -] \d\d (?:\d\d)? )
+    | (?P<mdy> {_MONTH} [ ] \d\d? ,? [ ] \d{{4}} )
+    | \d\d? [-/.] \d\d? [-/.] \d{{4}} | \d\d? [-/] \d\d? [-/] \d\d | \d\d \. \d\d \. \d\d )
     (?: (?:T|,?[ ]+) (\d\d?) : (\d\d) (?: : (\d\d) (?: [.,] (\d+) )? )?
         [ ]? ([AP]M)? [ ]? (Z | UTC | [+-] \d\d (?: :? \d\d )? )? )?"""
 )
@@ -1794,8 +1799,7 @@ def _date(text: str, order: str | None = None) -> date | None:
     if not match:
         return None
     parts = re.findall(r"\d+|[a-z]+", match["day"].lower())
-    if not match["anyOrder"]:
-        order = _evidentOrder(parts)
+    order = next(filter(match.group, ["ymd", "myd", "dmy", "mdy"]), order)
     byLetter = dict(zip(order or "", [*parts, "1"]))  # A month alone starts on its first day.
     try:
         year, month = byLetter["y"], byLetter["m"]
@@ -1809,17 +1813,8 @@ def _date(text: str, order: str | None = None) -> date | None:
         return None
 
 
-def _evidentOrder(parts: list[str]) -> str:
-    """Return the order that a month's name, or the place of the year, shows."""
-    if len(parts[1]) == 4 and parts[1].isdigit():  # 04/2024
-        return "myd"
-    if parts[0].isalpha():
-        return "mdy"
-    return "dmy" if parts[1].isalpha() else "ymd"
-
-
 def _withTime(day: date, match: re.Match[str]) -> date:
-    _, _, hour, minute, second, fraction, half, zone = match.groups("")
+    *_, hour, minute, second, fraction, half, zone = match.groups("")
     if not hour:
         return day
     hours = int(hour) % 12 if half else int(hour)
@@ -2418,8 +2413,7 @@ def _readColumn(field: _Field) -> Row:
 
 def _readCell(cell: Cell, form: _Form) -> Cell:
     [field] = _fieldsOf(_Sheet({form.name: [cell]}, (), {}, {}), [form])
-    [value] = _readColumn(field)
-    return value
+    return _readColumn(field)[0]
 
 
 def _readLater(sheet: _Sheet, forms: list[_Form], needsClass: bool = False) -> Rows:
@@ -3577,7 +3571,7 @@ def _costWith(tree: Tree, node: _Node) -> float:
 
 def _folds(table: _Table, count: int) -> Iterator[tuple[list[int], list[int]]]:
     """Yield the numbers of each fold's rows to train on and to hold out, with classes even."""
-    order = list(range(len(table.rows)))
+    order = list(range(table.rowCount))
     random.Random(table.rules.seed).shuffle(order)
     places = [table.classes.get(row[-1], 0) for row in table.rows]
     order.sort(key=places.__getitem__)
@@ -3599,7 +3593,7 @@ def _holdOut(table: _Table) -> _Table:
     pruner = _PRUNERS.get(table.rules.prune)
     if table.validation is not None or not pruner or pruner.option != "validation":
         return table
-    if len(table.rows) < 3:
+    if table.rowCount < 3:
         raise DTreeError(f"{table.rules.prune} pruning needs validation rows, or 3 rows or more")
     return _splitOff(table, *next(_folds(table, 3)))
 
@@ -3663,7 +3657,7 @@ def _errorsByAlpha(alphas: list[float], table: _Table) -> list[float]:
     atRoot = 0.0
     savings = [0.0] * (len(alphas) + 1)  # [k]: by the splits that outlive just k of the alphas
     table = table._replace(rules=table.rules._replace(prune="none"))
-    for fold in _folds(table, min(10, len(table.rows))):
+    for fold in _folds(table, min(10, table.rowCount)):
         part = _splitOff(table, *fold)
         tree = _train(part)
         root = part.root().summary
@@ -3673,7 +3667,7 @@ def _errorsByAlpha(alphas: list[float], table: _Table) -> list[float]:
             asLeaf, kept = costs(branches)
             savings[bisect_left(alphas, alpha * (1 - 1e-9))] += asLeaf - kept
     errorsFromRoot = accumulate(reversed(savings[1:]), sub, initial=atRoot)
-    return [error / len(table.rows) for error in errorsFromRoot][::-1]
+    return [error / table.rowCount for error in errorsFromRoot][::-1]
 
 
 Link = tuple[float, int, list[Branches]]  # (error saved for each leaf added, leaves, the splits)
@@ -4149,7 +4143,7 @@ def _tableOf(
 def _withLimits(table: _Table) -> _Rules:
     """Return the rules, with the defaults that depend on the table."""
     rules = table.rules
-    rowCount = len(table.rows)
+    rowCount = table.rowCount
     hasGaps = any(column.hasGaps for column in table.columns)
     if hasGaps and rules.isBinary:
         rules = rules._replace(surrogates=table.options.get("surrogates", 5))
@@ -4185,9 +4179,9 @@ def _whyNotTheChapter(table: _Table) -> str:
             return f"{name} is numeric" if isNumeric else f"{name} has dates"
         if column.hasGaps:
             return f"{name} has missing values"
-        if len(table.rows) * len(column.values) > _CHAPTER_READS:
+        if table.rowCount * len(column.values) > _CHAPTER_READS:
             return f"{name} has too many values for so many rows"
-    if len(table.rows) * len(table.rows[0]) > _CHAPTER_CELLS:
+    if table.rowCount * len(table.rows[0]) > _CHAPTER_CELLS:
         return f"the table has over {_CHAPTER_CELLS:,} cells"
     return ""
 
@@ -4237,7 +4231,7 @@ def _classFactors(table: _Table) -> Weights:
     if factors != "balanced":
         return dict(factors)
     counts = Counter(_classesOf(table.rows))
-    return {label: len(table.rows) / len(counts) * (1 / n) for label, n in counts.items()}
+    return {label: table.rowCount / len(counts) * (1 / n) for label, n in counts.items()}
 
 
 def _withWeights(table: _Table) -> _Table:
@@ -4628,9 +4622,8 @@ def calcGainRatio(dataSet: DataSet, axis: int) -> float:
 
 
 def _scoreFeature(dataSet: DataSet, axis: int, criterion: str) -> float:
-    node = _withWholeNumbersAsValues(dataSet, criterion, axis)
-    node.lineUp()
-    return max([0.0, *[split.score for split in _offers(node)]])
+    splits = _offers(_withWholeNumbersAsValues(dataSet, criterion, axis))
+    return max([0.0, *[split.score for split in splits]])
 
 
 def _chooseBeyondTheBook(dataSet: DataSet) -> int | None:
@@ -4946,8 +4939,8 @@ def _crossValidate(table: _Table, folds: int, used: int | None = None) -> Scores
     """Cross-validate on all the folds, or on the first few of them."""
     with _errorsFrom("folds"):
         folds = _FOLDS.check(folds)
-        if folds > len(table.rows):
-            raise DTreeError(f"expected at most {len(table.rows)}, one a row, got {folds}")
+        if folds > table.rowCount:
+            raise DTreeError(f"expected at most {table.rowCount}, one a row, got {folds}")
     trials, leaves, depths = [], [], []
     for numbers, held in islice(_folds(table, folds), used):
         training = _foldOf(table, numbers)
@@ -5546,8 +5539,8 @@ def _growExplained(whole: _Table) -> tuple[Tree, str]:
     table = _holdOut(whole)
     lines = []
     if table is not whole:
-        held = len(whole.rows) - len(table.rows)
-        lines += [f"{held} of the {len(whole.rows)} rows are held out for pruning.", ""]
+        held = whole.rowCount - table.rowCount
+        lines += [f"{held} of the {whole.rowCount} rows are held out for pruning.", ""]
     tree = _growUnpruned(table)
     lines += _explainNodes(tree, table.root(), ())
     notes: Notes = []
@@ -5577,7 +5570,6 @@ def _explainNodes(tree: Tree, node: _Node, path: Path) -> Lines:
     feature, branches = _top(tree)
     reason = _reasonToStop(node)
     if branches or not reason:
-        node.lineUp()
         splits = list(_offers(node))
         best = _winner(splits, node)
         lines += _explainChoice(node, splits, tree)
@@ -6816,7 +6808,7 @@ def _describeTable(table: _Table, notes: Iterable[str]) -> str:
     else:
         counts = _formatCounts(_Node(table.rows, table).summary)
     role = "target" if schema.regression else "class"
-    size = f"{_plural(len(table.rows), 'row')}, {_plural(len(table.labels), 'feature')}"
+    size = f"{_plural(table.rowCount, 'row')}, {_plural(len(table.labels), 'feature')}"
     lines = [f"{size}; {role}: {_text(schema.target.name)} ({counts})"]
 
     byKind = defaultdict(list)
@@ -6847,13 +6839,13 @@ def _describeTraining(tree: Tree, table: _Table, holdsOut: bool) -> Iterator[str
     size = _describeSize(tree)
     if _countLevels(tree) == rules.maxDepth:
         size += " (the depth limit was reached)"
-    rowCount = len(table.rows)
+    rowCount = table.rowCount
     error = _trainingError(tree, table)
     if rules.regression:
         score = f"training RMSE {_short(sqrt(error))}"
     else:
         score = f"{round(rowCount * (1 - error))} of {rowCount} training rows right"
-    held = rowCount - len(_holdOut(table).rows)
+    held = rowCount - _holdOut(table).rowCount
     if held:
         score += f"; {held} of the rows were held out for pruning, and are not in the leaves"
     yield f"{method}: {size}; {score}"
@@ -6867,9 +6859,9 @@ def _trainingError(tree: Tree, table: _Table) -> float:
     """Return the share of the training rows that are wrong, or their mean squared error."""
     leaves = list(_leafSummaries(tree))
     hasPieces = table.schema.hasGaps and not table.rules.isBinary
-    hasAllRows = sum(leaf.size for leaf in leaves) == len(table.rows)
+    hasAllRows = sum(leaf.size for leaf in leaves) == table.rowCount
     if hasAllRows and not (hasPieces or table.isWeighted or table.votes):
-        return fsum([leaf.error for leaf in leaves]) / len(table.rows)  # They know it already.
+        return fsum([leaf.error for leaf in leaves]) / table.rowCount  # They know it already.
     ends = _outcomes(tree, table.labels, table.rows, table.schema)
     return fmean([_loss(end, row[-1]) for end, row in zip(ends, table.rows)])
 
@@ -6877,11 +6869,11 @@ def _trainingError(tree: Tree, table: _Table) -> float:
 def _heldOutReport(table: _Table, trainingError: float) -> Iterator[str]:
     """Score the method on rows that it has not seen: 1,000 of them, or all if that is cheap."""
     rules = table.rules
-    cells = len(table.rows) * len(table.rows[0])
+    cells = table.rowCount * len(table.rows[0])
     if rules.prune == "cost-complexity" and rules.alpha is None:
         cells *= 11  # It grows ten more trees to choose alpha.
     affordable = 50_000 // cells
-    needed = ceil(5 * 1000 / len(table.rows))
+    needed = ceil(5 * 1000 / table.rowCount)
     used = min(max(affordable, needed), 5)
     scores = _crossValidate(table, 5, used)
     yield f"On held-out rows ({used} of 5 folds): {_headline(scores)}"
@@ -6909,9 +6901,9 @@ def _answers(flags: Options, model: _Model) -> Iterator[str]:
     if "test" in flags:
         yield _testReport(flags, tree, _narrowed(schema, tree))
     if table:
-        folds = flags.get("cv") or min(10, len(table.rows))
+        folds = flags.get("cv") or min(10, table.rowCount)
         if "compare" in flags:
-            enough = ceil(2000 * folds / len(table.rows))  # to score about 2,000 rows
+            enough = ceil(2000 * folds / table.rowCount)  # to score about 2,000 rows
             yield _compareReport(table, folds, folds if "cv" in flags else min(enough, folds))
         if "cv" in flags:
             yield f"{folds}-fold cross-validation: {_crossValidate(table, folds)}"
