@@ -234,7 +234,7 @@ def createTree(
     table = _holdOut(_checkTable(dataSet, labels, options))
     if table.isForTheChapter:
         tree = growTree(table.rows, table.labels[:])
-        tree = _withCounts(tree, table)
+        tree = _withCounts(tree, table.root())
     else:
         tree = _growBeyondTheBook(table)
     tree = _prune(tree, table)
@@ -403,6 +403,7 @@ class _Table(NamedTuple):
     weightedRows: Rows  # the same, with any weights in the class cells
     options: Options  # as they were asked for, so that a fold can be settled afresh
     rare: Cell  # the class whose share hybrid's leaves show
+    variance: float = 0.0  # of a measurement
     isWeighted: bool = False
     votes: Weights = {}  # the weights of classes that count only in the answers
     validation: Rows | None = None
@@ -519,7 +520,7 @@ def _offers(node: _Node) -> Iterator[_Split]:
             yield from _missingAgainstKnown(node, axis)
 
 
-def _winner(splits: list[_Split], node: _Node) -> _Split | None:
+def _winner(splits: Splits, node: _Node) -> _Split | None:
     best = None
     for split in _quinlansShortlist(splits, node.table) if node.rules.isQuinlan else splits:
         if best is None or split.score > best.score + _TIE:  # The earlier column wins a tie.
@@ -744,11 +745,13 @@ class _Node:
                 parts[value][k] += weight
         return parts
 
-    def countValues(self, axis: int) -> ByValue:
-        """Return the class counts of each value of a feature."""
-        if 0 < _PILE * len(self.spans) <= self.rowCount:
-            return _countInBulk(self, axis)
-        return self.count(self.moves(axis))
+    def countValues(self, axis: int) -> tuple[ByValue, Counts]:
+        """Return the class counts of each value of a feature, and of all the rows that have one."""
+        isLarge = 0 < _PILE * len(self.spans) <= self.rowCount
+        parts = _countInBulk(self, axis) if isLarge else self.count(self.moves(axis))
+        if parts.pop(None, None):
+            return parts, _addUp(parts.values())
+        return parts, self.whole
 
     def rowsOf(self, axis: int, parts: ByValue) -> list[int]:
         """Return how many rows each of these values has, whatever they weigh."""
@@ -770,14 +773,15 @@ class _Split(NamedTuple):
     charge: int = 0  # in bits, for hybrid: one for each category beyond two
 
 
+Splits = list[_Split]  # what the features offer at one node
+
+
 def _bestBranches(node: _Node, axis: int) -> _Split | None:
     """Return a branch for each of a feature's values or, for CART, its best two subsets."""
     rules = node.rules
-    parts = node.countValues(axis)
-    unknown = parts.pop(None, None)
+    parts, known = node.countValues(axis)
     if len(parts) < 2:
         return None
-    known = _addUp(parts.values()) if unknown else node.whole
     if rules.isBinary and len(parts) > 2:
         return _bestSubset(node, axis, parts, known)
     if rules.isQuinlan:  # C4.5 counts weight, and is content with two large branches.
@@ -826,13 +830,13 @@ def _splitInfo(node: _Node, parts: Parts) -> float:
     return _entropy(sizes) or inf
 
 
-def _quinlansShortlist(splits: list[_Split], table: _Table) -> list[_Split]:
+def _quinlansShortlist(splits: Splits, table: _Table) -> Splits:
     """Keep the splits of at least average gain, since the ratio alone favours lopsided ones."""
     least = _averageGain(splits, table) - 0.001  # Quinlan's margin
     return [split for split in splits if split.gain >= least and split.score > _CRUMB]
 
 
-def _averageGain(splits: list[_Split], table: _Table) -> float:
+def _averageGain(splits: Splits, table: _Table) -> float:
     """Return the mean gain, less thresholds that gain nothing and features of many values."""
     many = 0.3 * table.rowCount - _CRUMB
     if all(not column.isMeasured and len(column.values) >= many for column in table.columns):
@@ -1367,8 +1371,7 @@ def _findSurrogates(dataSet: Rows, best: int, tests: list[Test], table: _Table) 
 
 def _mimicBySubset(node: _Node, axis: int) -> Mimic:
     """Send each category the way that most of its rows went, or else most of all the rows."""
-    parts = node.countValues(axis)
-    parts.pop(None, None)
+    parts, _ = node.countValues(axis)
     isLeftLarger = fsum([left - right for left, right in parts.values()]) > 0
     lefts, rights = [], []
     for value in node.table.columns[axis].inOrder(parts):
@@ -1382,9 +1385,9 @@ def _mimicBySubset(node: _Node, axis: int) -> Mimic:
 
 def _mimicByThreshold(node: _Node, axis: int) -> Mimic:
     """Find the cut that agrees most, either way round, with at least 2 rows on each side."""
-    moves, (lefts, rights), barred = _sortedMoves(node, axis, 2)
-    total = lefts + rights
-    agreed = rights  # With the cut below every value, all the rows go right.
+    moves, known, barred = _sortedMoves(node, axis, 2)
+    total = sum(known)
+    agreed = sum(known[1:])  # With the cut below every value, all the rows go right.
     most = max(node.whole) + _CRUMB
     bestCut, bestAgreed, ways, last = None, 0.0, (0, 1), None
     for value, side, weight in moves:
@@ -1442,10 +1445,8 @@ def _fewerMoves(node: _Node, axis: int, least: int) -> Course | None:
     """Do _sortedMoves' job with several rows in a move, or return None if that saves little."""
     column = node.table.columns[axis]
     if 3 * len(column.values) < node.rowCount:  # Few values are counted, and only they are sorted.
-        parts = node.countValues(axis)
-        unknown = parts.pop(None, None)
+        parts, known = node.countValues(axis)
         parts = _among(parts, sorted(parts))
-        known = _less(node.whole, unknown) if unknown else node.whole
         barred = _barred(parts, node.rowsOf(axis, parts), least) if least > 1 else ()
         return _movesOf(parts), known, barred
     if node.rules.regression or node.rules.isQuinlan or least > 1 or column.hasGaps:
@@ -1473,12 +1474,8 @@ def _movesOf(parts: Mapping[Cell, Counts]) -> list[Move]:
 # ---- Counts for the chapter's dict ----
 
 
-def _withCounts(tree: Tree, table: _Table) -> Tree:
+def _withCounts(tree: Tree, node: _Node) -> Tree:
     """Return the chapter's tree with counts, branches in the table's order, and maxDepth."""
-    return _recount(tree, table.root())
-
-
-def _recount(tree: Tree, node: _Node) -> Tree:
     table, summary = node.table, node.summary
     table.onNode()
     feature, grown = _top(tree)
@@ -1490,7 +1487,7 @@ def _recount(tree: Tree, node: _Node) -> Tree:
     for value, subtree, child in below:
         if value in grown:
             end = child.summary
-            branches[value] = leaf = _recount(subtree, child)
+            branches[value] = leaf = _withCounts(subtree, child)
             if _isLeaf(leaf) and leaf != end.answer:  # An edited chapter may name it otherwise.
                 end = end._replace(answer=leaf, error=end.size - end.counts.get(leaf, 0))
             branches.summaries[value] = end
@@ -2398,6 +2395,8 @@ def _provedDecimal(sheet: _Sheet, fields: list[_Field]) -> str | None:
 
 # ---- Reading by a form ----
 
+Readings = dict[Cell, Cell]  # each distinct cell, with what it is read as
+
 
 def _readColumn(field: _Field) -> Row:
     """Return a column's values. Typed cells keep their types."""
@@ -2436,7 +2435,7 @@ def _formsFor(labels: Labels, schema: _Schema) -> list[_Form]:
     return [schema.forms.get(name) or _Form(name, isNeeded=False) for name in labels]
 
 
-def _readDates(field: _Field) -> dict[Cell, Cell]:
+def _readDates(field: _Field) -> Readings:
     """Return each cell's date, in the one order of day, month and year that fits them all."""
     given = field.form.dates
     readings = {given or "": [_date(text, given) for text in field.texts.values()]}
@@ -2495,7 +2494,7 @@ def _vocabulary(words: tuple[Cell, ...]) -> tuple[dict[str, Cell], dict[str, str
     return values, {_spelling(text): text for text in values}
 
 
-def _readWords(field: _Field) -> dict[Cell, Cell]:
+def _readWords(field: _Field) -> Readings:
     """Return each cell's category, spelt as it was first seen, here or in training."""
     form = field.form
     if not field.texts and not (field.typed and form.kind == "text"):
@@ -2607,7 +2606,7 @@ def _allNumbers(numerals: Collection[str], mark: str) -> Sequence[float | None]:
     return [_number(numeral, mark) for numeral in numerals]
 
 
-def _readNumbers(field: _Field) -> dict[Cell, Cell]:
+def _readNumbers(field: _Field) -> Readings:
     """Return each cell's number: all as ints if all are whole, since a mixture sorts slowly."""
     numerals, units = field.quantities
     unit = field.form.unit
@@ -3341,9 +3340,8 @@ class _Index:
             [(feature, branches)] = junction.tree.items()
             value, ways = _ways(junction.tree, _Query(self.labels, row, self.schema))
             onward = [(junction.below[test], part) for test, part in ways]
-            unseen = None
-            if not ways:
-                onward, unseen = [(_voteAtTop(junction.tree), 1.0)], (feature, value)
+            onward = onward or [(_voteAtTop(junction.tree), 1.0)]
+            unseen = None if ways else (feature, value)
             if value is not None or not getattr(branches, "surrogates", None):
                 junction.asked[cell] = onward, unseen  # With surrogates, other cells matter too.
         if unseen:
@@ -3384,7 +3382,7 @@ def _train(table: _Table) -> Tree:
 def _growUnpruned(table: _Table) -> Tree:
     """Pick the grower. Later sections cannot leave that to createTree, which may be replaced."""
     if table.isForTheChapter:
-        return _withCounts(growTree(table.rows, table.labels[:]), table)
+        return _withCounts(growTree(table.rows, table.labels[:]), table.root())
     return _growBeyondTheBook(table)
 
 
@@ -3467,8 +3465,14 @@ def _leafCost(table: _Table, leaf: _Summary) -> float:
     if rules.prune == "minimum-error":  # Niblett and Bratko: n * (e + K - 1) / (n + K)
         classes = len(table.classes)
         return leaf.size * (leaf.error + classes - 1) / (leaf.size + classes)
+    price = rules.alpha or 0.0
+    if rules.prune == "entropy" and rules.regression:
+        # A bell curve's entropy is half of log2(variance). A tenth of a row at the root's variance
+        # joins each leaf, or equal targets would cost -inf.
+        variance = (leaf.error + 0.1 * table.variance) / (leaf.size + 0.1)
+        return leaf.size / 2 * log2(variance) + price
     # Li Hang's rows * entropy + alpha, or Breiman's cost-complexity: error per row + alpha
-    return _mostToSave(leaf, table) + (rules.alpha or 0.0)
+    return _mostToSave(leaf, table) + price
 
 
 def _charging(charge: Callable[[_Summary], float]) -> Costs:
@@ -3485,21 +3489,6 @@ _TRAINING_ERRORS = _charging(lambda leaf: leaf.error)
 
 def _formulaCosts(tree: Tree, table: _Table) -> Costs:
     return _charging(partial(_leafCost, table))
-
-
-def _entropyCosts(tree: Tree, table: _Table) -> Costs:
-    """For a measurement, a leaf's entropy is that of a bell curve: half of log2(variance).
-
-    A tenth of a row at the root's variance joins each leaf, or equal targets would cost -inf.
-    """
-    if table.classes or _isLeaf(tree):
-        return _formulaCosts(tree, table)
-    root = _branchesOf(tree).total
-    prior = 0.1 * root.error / root.size
-    price = table.rules.alpha or 0.0
-    return _charging(
-        lambda leaf: leaf.size / 2 * log2((leaf.error + prior) / (leaf.size + 0.1)) + price
-    )
 
 
 _NORMAL = NormalDist()
@@ -3711,7 +3700,7 @@ _PRUNERS: dict[str, _Pruner] = {
     # Zhou Zhihua's pre-pruning keeps a split only if the validation rows gain by it at once.
     "early": _Pruner(_HELD_OUT, _heldOutCosts, "validation", isTopDown=True),
     "cost-complexity": _Pruner("error per row + alpha * leaves", _formulaCosts, "alpha"),
-    "entropy": _Pruner("rows * entropy + alpha * leaves", _entropyCosts, "alpha"),
+    "entropy": _Pruner("rows * entropy + alpha * leaves", _formulaCosts, "alpha"),
 }
 _MEASURING = ("reduced-error", "early", "cost-complexity")  # They try the tree on other rows.
 
@@ -4137,6 +4126,8 @@ def _tableOf(
     labels = list(schema.forms)
     table = _Table(rules, labels, columns, schema, _places(counts), rows, rows, options, rare)
     table = _withWeights(table)
+    if rules.regression:
+        table = table._replace(variance=table.root().summary.error / len(rows))
     return table._replace(rules=_withLimits(table))
 
 
@@ -4153,7 +4144,7 @@ def _withLimits(table: _Table) -> _Rules:
             minError=min(1, rowCount / 100), minPiece=min(0.1, rowCount / 20_000)
         )
     if rules.isHybrid and rules.regression:
-        rules = rules._replace(minError=0.001 * table.root().summary.error)
+        rules = rules._replace(minError=0.001 * table.variance * rowCount)
     if rules.prune == "entropy":
         usual = log2(rowCount) if rules.regression else 0.75 * log2(rowCount)
         rules = rules._replace(alpha=table.options.get("alpha", usual))
@@ -5017,7 +5008,7 @@ def storeTree(tree: Tree, filename: Filename) -> None:
 
 def grabTree(filename: Filename) -> Tree:
     """Load a tree that storeTree, the book or a bare pickle.dump saved. No code is run."""
-    tree, _ = _load(_readFile(filename), _checkFilename(filename))
+    tree, _ = _load(_readFile(filename), filename)
     return tree
 
 
@@ -5062,7 +5053,7 @@ class _Unpickler(pickle._Unpickler):
         return Branches
 
 
-def _load(data: bytes, name: str) -> tuple[Tree, _Schema | None]:
+def _load(data: bytes, name: Filename) -> tuple[Tree, _Schema | None]:
     """Return the tree in a file's bytes, and what was stored about its table."""
     try:
         tree, schema = _unpickle(data)
@@ -5596,7 +5587,7 @@ def _formatFigure(figure: float, rules: _Rules) -> str:
     return _short(figure) if rules.regression else f"{max(0.0, figure):.3f}"
 
 
-def _explainChoice(node: _Node, splits: list[_Split], tree: Tree) -> Lines:
+def _explainChoice(node: _Node, splits: Splits, tree: Tree) -> Lines:
     """Return a table of every feature's splits, with the verdicts on them."""
     verdicts = _verdicts(node, splits, tree)
     offers = _pilesBy([(split.axis, split, said) for split, said in zip(splits, verdicts)], 0)
@@ -5634,8 +5625,7 @@ def _divisions(node: _Node, values: set[Cell], best: _Split) -> Iterator[tuple[s
         test, _ = _testsFor(values, best.cut, column, node.rules)
         yield _formatTest(_shortTest(column, test)), best
         return
-    parts = node.countValues(best.axis)
-    known = _addUp(best.parts)
+    parts, known = node.countValues(best.axis)
     ordered = column.inOrder(values)
     for side in chain(combinations(ordered, 1), combinations(ordered, 2)):
         rest = values.difference(side)
@@ -5648,7 +5638,7 @@ def _divisions(node: _Node, values: set[Cell], best: _Split) -> Iterator[tuple[s
         yield _formatTest(("in", side)), split
 
 
-def _verdicts(node: _Node, splits: list[_Split], tree: Tree) -> Iterator[str]:
+def _verdicts(node: _Node, splits: Splits, tree: Tree) -> Iterator[str]:
     """Yield why each split won or lost, or '' where its score alone tells."""
     feature, branches = _top(tree)
     table = node.table
@@ -5736,32 +5726,28 @@ def explainRow(tree: Tree, labels: Any = None, testVec: Any = ...) -> str:
 
 
 def _explainStep(step: _Step, query: _Query) -> str:
-    name = _text(step.feature)
-    value = step.value
-    if step.test is None and step.end:
-        return f"{name}: {_explainUnseen(_text(value), step.end, step.hasCounts)}"
+    _, share, feature, value, branches, test, hasCounts, end = step
+    name = _text(feature)
+    if test is None and end:
+        return f"{name}: {_explainUnseen(_text(value), end, hasCounts)}"
 
-    shown = _shownTest(step.branches, step.test) if step.hasCounts else step.test
-    if shown != step.test and value is not None and _findBranch([shown], value) is None:
-        shown = step.test  # This value falls between the short threshold and the real one.
+    shown = _shownTest(branches, test) if hasCounts else test
+    if shown != test and value is not None and _findBranch([shown], value) is None:
+        shown = test  # This value falls between the short threshold and the real one.
     line = f"{name} {_formatTest(shown)}"
     if value is None and shown != _MISSING:
-        line = f"{name} is missing; {_explainMissing(step, query)} {line}"
+        how = f"{share:.1%} of the row went to"
+        if hasCounts and branches.surrogates is not None:
+            standIn, its, _ = _findStandIn(branches, query)
+            how = f"the surrogate {_text(standIn)} = {_text(its)} sent it to"
+            if its is None:
+                how = "followed the larger branch,"
+        line = f"{name} is missing; {how} {line}"
     elif _members(shown) != (value,) or _signOf(shown) in ("<=", ">"):
         line += f" (it is {_text(value).removesuffix(' 00:00:00')})"
-    if step.end:
-        leaf = step.branches[step.test]
-        line += f" -> {_formatLeaf(leaf, step.end if step.hasCounts else None)}"
+    if end:
+        line += f" -> {_formatLeaf(branches[test], end if hasCounts else None)}"
     return line
-
-
-def _explainMissing(step: _Step, query: _Query) -> str:
-    if not step.hasCounts or step.branches.surrogates is None:
-        return f"{step.share:.1%} of the row went to"
-    feature, value, _ = _findStandIn(step.branches, query)
-    if value is not None:
-        return f"the surrogate {_text(feature)} = {_text(value)} sent it to"
-    return "followed the larger branch,"
 
 
 def _explainUnseen(value: str, end: _Summary, hasCounts: bool) -> str:
@@ -6421,7 +6407,6 @@ def _run(flags: Options) -> str:
     progress = _Progress()
     try:
         model = _loadModel(flags["load"]) if "load" in flags else _trainModel(flags, progress)
-        progress.clear()
         if "dict" in flags or "predict" in flags:  # These can be piped, so notes go elsewhere.
             output = repr(model.tree) if "dict" in flags else _predictions(flags, model)
             for note in filter(None, [*model.notes, model.choice]):
@@ -6463,12 +6448,11 @@ class _Progress:
         if time.monotonic() > self.due:
             self.due = time.monotonic() + 0.2
             self.line = f"{self.nodes:,} nodes grown"
-            print(f"\r{self.line}", end="", file=sys.stderr, flush=True)
+            print(self.line, end="\r", file=sys.stderr, flush=True)  # A note covers it.
 
     def clear(self) -> None:
         if self.line:
-            print(f"\r{' ' * len(self.line)}\r", end="", file=sys.stderr, flush=True)
-        self.line = ""
+            print(" " * len(self.line), end="\r", file=sys.stderr, flush=True)
 
 
 # ---- The flags ----
