@@ -75,6 +75,7 @@ Test = Any  # the key of a branch: a value, ('<=', t), ('>', t) or ('in', values
 Tests = Collection[Test]  # those of one split
 Tree = Any  # {feature: {test: subtree}}, or a leaf
 Row = Sequence[Cell]
+Values = Iterable[Cell]  # any cells, such as a column's
 DataSet = Sequence[Row]  # rows as a caller gives them; arrays and data frames are taken too
 Rows = list[list[Cell]]  # rows as plain lists
 Labels = Sequence[Hashable]  # the names of the features
@@ -345,9 +346,9 @@ _CRUMB = 1e-6  # Weights this close are equal, as in Weka.
 class _Rules(NamedTuple):
     """An algorithm's way of growing and pruning, once the options have overruled it."""
 
-    algorithm: str
     criterion: str
     prune: str = "none"
+    algorithm: str = ""
     isBinary: bool = False  # two subsets and surrogates, not a branch a value and pieces of rows
     isQuinlan: bool = False  # C4.5's shortlist, thresholds and collapsing
     isHybrid: bool = False  # Splits are judged by their worth, and a gap may be one.
@@ -365,16 +366,14 @@ class _Rules(NamedTuple):
 
 
 _ALGORITHMS = {
-    "ID3": _Rules("ID3", "gain"),
-    "C4.5": _Rules("C4.5", "ratio", "error-based", isQuinlan=True, minLeaf=2),
-    "CART": _Rules("CART", "gini", isBinary=True),
-    "hybrid": _Rules(
-        "hybrid", "gain", "error-based", isBinary=True, isHybrid=True, confidence=0.02
-    ),
+    "ID3": _Rules("gain"),
+    "C4.5": _Rules("ratio", "error-based", isQuinlan=True, minLeaf=2),
+    "CART": _Rules("gini", isBinary=True),
+    "hybrid": _Rules("gain", "error-based", isBinary=True, isHybrid=True, confidence=0.02),
 }
 _REGRESSORS = {
-    "CART": _Rules("CART", "variance", isBinary=True),
-    "hybrid": _Rules("hybrid", "variance", "entropy", isBinary=True, isHybrid=True, minLeaf=5),
+    "CART": _Rules("variance", isBinary=True),
+    "hybrid": _Rules("variance", "entropy", isBinary=True, isHybrid=True, minLeaf=5),
 }
 
 
@@ -386,7 +385,7 @@ class _Column(NamedTuple):
     hasGaps: bool
     values: Any  # measurements in a sorted list, or {category: its place in the table}
 
-    def inOrder(self, cells: Iterable[Cell]) -> list[Cell]:
+    def inOrder(self, cells: Values) -> list[Cell]:
         """Return the categories among some cells, in their order in the table."""
         return sorted(set(cells) - {None}, key=self.values.__getitem__)
 
@@ -948,7 +947,7 @@ def _sortedMoves(node: _Node, axis: int, least: int) -> Course:
     return moves, known, _barred(map(_KEY, ends), [1] * len(ends), least)
 
 
-def _barred(keys: Iterable[Cell], rows: list[int], least: int) -> Keys:
+def _barred(keys: Values, rows: list[int], least: int) -> Keys:
     """Return the keys after which a cut leaves under `least` of their `rows` on a side."""
     most = sum(rows) - least
     taken = dict(zip(keys, accumulate(rows)))
@@ -1078,8 +1077,10 @@ def _bestSubset(node: _Node, axis: int, parts: ByValue, known: Counts) -> _Split
         rows = []  # They matter only if minLeaf may bind.
     bundles = [[value] for value in parts]
     counts: list[Counts] = list(parts.values())
-    if len(known) > 2 and len(parts) > 4 and not rows:
-        bundles, counts = _bundleAlike(parts) or (bundles, counts)
+    alike = _bundleAlike(parts) if len(known) > 2 and len(parts) > 4 and not rows else bundles
+    if 1 < len(alike) < len(parts):
+        bundles = alike
+        counts = [_addUp(map(parts.__getitem__, bundle)) for bundle in bundles]
     most = 5 if rules.isHybrid else 12  # CART is held to its reference, at up to 2,047 subsets.
     isOrdered = len(bundles) > most or (len(known) == 2 and not rows)
     search = _prefixes if isOrdered else _searchSubsets
@@ -1091,18 +1092,13 @@ def _bestSubset(node: _Node, axis: int, parts: ByValue, known: Counts) -> _Split
     return _winner(splits, node)
 
 
-def _bundleAlike(parts: ByValue) -> tuple[Rows, list[Counts]] | None:
+def _bundleAlike(parts: ByValue) -> Rows:
     """Bundle the values that have the same mix of classes: the best subset never parts them."""
     bundles = defaultdict(list)
-    totals: dict[Counts, Counts] = {}
     for value, part in parts.items():
         size = sum(part)
-        mix = tuple([n / size for n in part])
-        bundles[mix].append(value)
-        totals[mix] = list(map(add, totals[mix], part)) if mix in totals else part
-    if len(bundles) < 2:
-        return None
-    return list(bundles.values()), list(totals.values())
+        bundles[tuple([n / size for n in part])].append(value)
+    return list(bundles.values())
 
 
 class _Side(NamedTuple):
@@ -1217,7 +1213,7 @@ def _positions(parts: list[Counts], known: Counts) -> Iterator[list[float]]:
 SubSets = Iterable[tuple[Test, Rows]]
 
 
-def _testsFor(cells: Iterable[Cell], cut: Any, column: _Column, rules: _Rules) -> list[Test]:
+def _testsFor(cells: Values, cut: Any, column: _Column, rules: _Rules) -> list[Test]:
     """Return the keys of a feature's branches: its values, or the two sides of a cut."""
     if cut is _MISSING:
         return [_MISSING, _KNOWN]
@@ -1234,7 +1230,7 @@ def _testsFor(cells: Iterable[Cell], cut: Any, column: _Column, rules: _Rules) -
     return [inside, outside] if values[0] in cut else [outside, inside]
 
 
-def _partition(dataSet: Rows, axis: int, tests: Iterable[Test]) -> tuple[dict[Test, Rows], Rows]:
+def _partition(dataSet: Rows, axis: int, tests: Tests) -> tuple[dict[Test, Rows], Rows]:
     """Return the rows that pass each test, and those that pass none, in one pass."""
     subSets: dict[Test, Rows] = {test: [] for test in tests}
     others: Rows = []
@@ -1330,14 +1326,14 @@ def _shareOut(unknown: Rows, subSets: dict[Test, Rows], least: float) -> SubSets
 Mimic = tuple[float, Any, tuple[int, int]]  # (the weight that agrees, the cut, each side's branch)
 
 
-def _surrogatesFor(node: _Node, axis: int, tests: list[Test]) -> object:
+def _surrogatesFor(node: _Node, axis: int, tests: Tests) -> object:
     """Put off the search for surrogates: most splits are pruned before any row needs them."""
     if node.rules.surrogates and _MISSING not in tests:
         return partial(_findSurrogates, node.rows[:], axis, tests, node.table)
     return [] if node.rules.isBinary else None
 
 
-def _findSurrogates(dataSet: Rows, best: int, tests: list[Test], table: _Table) -> Surrogates:
+def _findSurrogates(dataSet: Rows, best: int, tests: Tests, table: _Table) -> Surrogates:
     """Return CART's stand-ins for a split: the other features that best tell a row's side."""
     subSets, _ = _partition(dataSet, best, tests)
     sided = []  # the rows, with their side as their class
@@ -1598,14 +1594,14 @@ def _isValue(value: Cell) -> bool:
     return not (value is None or value.__hash__ is None or isinstance(value, (tuple, frozenset)))
 
 
-def _kindOf(values: Iterable[Cell]) -> str:
+def _kindOf(values: Values) -> str:
     """Return what some categories are: 'text', 'boolean', 'codes' (numbers) or 'mixed'."""
     names = {str: "text", bool: "boolean", int: "codes", float: "codes"}
     kinds = {names.get(kind, "mixed") for kind in set(map(type, values))} or {"text"}
     return kinds.pop() if len(kinds) == 1 else "mixed"
 
 
-def _areWhole(values: Iterable[Cell]) -> bool:
+def _areWhole(values: Values) -> bool:
     """Tell whether there is neither a fraction nor a date among some cells."""
     for value in map(_plain, values):
         if isinstance(value, date) or (isinstance(value, float) and value % 1):
@@ -1647,7 +1643,7 @@ def _plainCells(cells: Row, where: str) -> tuple[Row, dict[Cell, None]]:
     return cells, dict.fromkeys(cells)
 
 
-def _commonest(cells: Iterable[Cell]) -> Cell:
+def _commonest(cells: Values) -> Cell:
     [(cell, _)] = Counter(cells).most_common(1)
     return cell
 
@@ -1878,23 +1874,19 @@ def _members(test: Test) -> Sequence[Cell]:
     return tuple(bound) if sign == "in" else (bound,)
 
 
-def _isTest(test: Test) -> bool:
-    if type(test) is not tuple or len(test) != 2:
-        return _isValue(test)
-    sign, bound = test
-    if sign == "in":
-        return type(bound) is tuple
-    if bound is None:
-        return test in (_MISSING, _KNOWN)
-    return sign in ("<=", ">") and (isinstance(bound, _NUMBERS) or _asTime(bound) is not None)
-
-
 def _checkTests(feature: Hashable, tests: Tests) -> None:
-    if not all(map(_isTest, tests)):
-        raise DTreeError(
-            f"the branches of {_brief(feature)}: expected values, or tests like ('<=', 2.5), "
-            "('>', 2.5) and ('in', ('a', 'b'))"
-        )
+    for test in tests:
+        if type(test) is not tuple or len(test) != 2:
+            isTest = _isValue(test)
+        elif test[0] in ("<=", ">"):
+            isTest = isinstance(test[1], _NUMBERS) or _asTime(test[1]) is not None
+        else:
+            isTest = test in (_MISSING, _KNOWN) or (test[0] == "in" and type(test[1]) is tuple)
+        if not isTest:
+            raise DTreeError(
+                f"the branches of {_brief(feature)}: expected values, or tests like ('<=', 2.5), "
+                "('>', 2.5) and ('in', ('a', 'b'))"
+            )
 
 
 # ---- What a tree remembers ----
@@ -2634,7 +2626,7 @@ def _readNumbers(field: _Field) -> Readings:
     return numbers
 
 
-def _spanOf(numbers: Iterable[Cell]) -> tuple[float, float]:
+def _spanOf(numbers: Values) -> tuple[float, float]:
     """Return the least and the greatest size of the numbers that are not 0."""
     sizes = [abs(number) for number in numbers if number] or [0]
     return min(sizes), max(sizes)
@@ -2896,14 +2888,20 @@ def _loosely(row: Row) -> list[str]:
     return [str(cell).strip().casefold() for cell in row]
 
 
+def _copiesOf(top: Row, columns: Sequence[Row]) -> Sequence[int]:
+    """Return the numbers of the rows that equal this one, but for case and spaces."""
+    copies: Sequence[int] = range(len(columns[0]))
+    for heading, cells in zip(_loosely(top), columns):
+        texts = _loosely(_pick(cells, copies))
+        copies = [number for number, text in zip(copies, texts) if text == heading]
+    return copies
+
+
 def _withoutHeaders(sheet: _Sheet) -> _Sheet:
     """Skip the header where joined files repeat it."""
     if "word" not in map(_shape, filter(None, sheet.top)):
         return sheet
-    copies: Sequence[int] = range(len(sheet.lines))
-    for heading, cells in zip(_loosely(sheet.top), sheet.columns.values()):
-        texts = _loosely(_pick(cells, copies))
-        copies = [number for number, text in zip(copies, texts) if text == heading]
+    copies = _copiesOf(sheet.top, list(sheet.columns.values()))
     if not copies:
         return sheet
     rest = sheet.only(sorted(set(range(len(sheet.lines))).difference(copies)))
@@ -3186,8 +3184,7 @@ def _walk(tree: Tree, query: _Query, share: float = 1.0, depth: int = 1) -> list
         below = branches[test]
         end = None if isinstance(below, dict) else summaries.get(test) or _voteOfLeaves(below)
         steps.append(_Step(depth, share * part, feature, value, branches, test, hasCounts, end))
-        if end is None:
-            steps += _walk(below, query, share * part, depth + 1)
+        steps += _walk(below, query, share * part, depth + 1)
     return steps
 
 
@@ -3364,8 +3361,6 @@ Costs = Callable[[Branches], tuple[float, float]]  # of a node as a leaf, and of
 
 class _Pruner(NamedTuple):
     unit: str  # what its costs are in
-    costs: Callable[[Tree, _Table], Costs]
-    option: str = ""  # the one that steers it
     isTopDown: bool = False  # It judges a split before the ones below it.
     slack: float = 0.0  # how much more a leaf may cost and still win
 
@@ -3399,12 +3394,19 @@ def _prune(tree: Tree, table: _Table, notes: Notes | None = None) -> Tree:
         # Only a branch for each value has room for the categories that raising would bring.
         tree, _ = _raiseOrCut(tree, table.root(), notes)
     elif rules.prune != "none":
-        pruner = _PRUNERS[rules.prune]
         if "validation" in table.options:  # Rows that are all unseen would cut it to a leaf.
             with _errorsFrom("validation"):
                 _outcomes(tree, table.labels, table.validation or (), table.schema, lambda _: None)
-        tree, _ = _cutBack(tree, pruner.costs(tree, table), pruner, notes)
+        tree, _ = _cutBack(tree, _costsOf(tree, table), _PRUNERS[rules.prune], notes)
     return _reweigh(tree, table) if table.votes else tree
+
+
+def _costsOf(tree: Tree, table: _Table) -> Costs:
+    if table.validation:
+        return _heldOutCosts(tree, table)
+    if table.rules.prune == "pessimistic":
+        return _pessimisticCosts
+    return _charging(partial(_leafCost, table))
 
 
 def _reweigh(tree: Tree, table: _Table) -> Tree:
@@ -3485,10 +3487,6 @@ def _charging(charge: Callable[[_Summary], float]) -> Costs:
 
 
 _TRAINING_ERRORS = _charging(lambda leaf: leaf.error)
-
-
-def _formulaCosts(tree: Tree, table: _Table) -> Costs:
-    return _charging(partial(_leafCost, table))
 
 
 _NORMAL = NormalDist()
@@ -3579,8 +3577,7 @@ def _splitOff(table: _Table, training: list[int], held: list[int]) -> _Table:
 
 def _holdOut(table: _Table) -> _Table:
     """Set a third of the rows aside, if the pruner needs rows and was given none."""
-    pruner = _PRUNERS.get(table.rules.prune)
-    if table.validation is not None or not pruner or pruner.option != "validation":
+    if table.validation or table.rules.prune not in _STEERED["validation"]:
         return table
     if table.rowCount < 3:
         raise DTreeError(f"{table.rules.prune} pruning needs validation rows, or 3 rows or more")
@@ -3690,17 +3687,22 @@ def _links(tree: Tree) -> list[Link]:
 # ---- The methods ----
 
 _HELD_OUT = "error on validation rows"
-_COLLAPSE = _Pruner("training errors", lambda *_: _TRAINING_ERRORS, slack=0.001)
+_COLLAPSE = _Pruner("training errors", slack=0.001)
 _PRUNERS: dict[str, _Pruner] = {
     # C4.5 gives the smaller tree a tenth of an error in hand.
-    "error-based": _Pruner("estimated errors", _formulaCosts, "confidence", slack=0.1 + _CRUMB),
-    "pessimistic": _Pruner("pessimistic errors", lambda *_: _pessimisticCosts, isTopDown=True),
-    "minimum-error": _Pruner("expected errors", _formulaCosts),
-    "reduced-error": _Pruner(_HELD_OUT, _heldOutCosts, "validation"),
+    "error-based": _Pruner("estimated errors", slack=0.1 + _CRUMB),
+    "pessimistic": _Pruner("pessimistic errors", isTopDown=True),
+    "minimum-error": _Pruner("expected errors"),
+    "reduced-error": _Pruner(_HELD_OUT),
     # Zhou Zhihua's pre-pruning keeps a split only if the validation rows gain by it at once.
-    "early": _Pruner(_HELD_OUT, _heldOutCosts, "validation", isTopDown=True),
-    "cost-complexity": _Pruner("error per row + alpha * leaves", _formulaCosts, "alpha"),
-    "entropy": _Pruner("rows * entropy + alpha * leaves", _formulaCosts, "alpha"),
+    "early": _Pruner(_HELD_OUT, isTopDown=True),
+    "cost-complexity": _Pruner("error per row + alpha * leaves"),
+    "entropy": _Pruner("rows * entropy + alpha * leaves"),
+}
+_STEERED = {  # the methods that each option is for
+    "confidence": ["error-based"],
+    "validation": ["reduced-error", "early"],
+    "alpha": ["cost-complexity", "entropy"],
 }
 _MEASURING = ("reduced-error", "early", "cost-complexity")  # They try the tree on other rows.
 
@@ -3909,7 +3911,7 @@ def _settle(options: Options, regression: bool, suitsHybrid: bool) -> _Rules:
     if suitsHybrid and options.keys().isdisjoint(_METHOD):
         chosen["algorithm"] = "hybrid"
     algorithms = _REGRESSORS if regression else _ALGORITHMS
-    name = chosen.get("algorithm", "CART" if regression else "ID3")
+    name = chosen.setdefault("algorithm", "CART" if regression else "ID3")
     if name not in algorithms:
         raise DTreeError(f"algorithm {name} {_MISFIT[True]}, which needs {_either(algorithms)}")
     rules = algorithms[name]._replace(**chosen)
@@ -3931,8 +3933,7 @@ def _checkCombination(rules: _Rules, options: Options) -> None:
         raise DTreeError(f"classWeight {misfit}")
     if "surrogates" in options and not rules.isBinary:
         raise DTreeError(f"surrogates need algorithm CART or hybrid, not {algorithm}")
-    for name in ("confidence", "validation", "alpha"):
-        methods = [method for method, pruner in _PRUNERS.items() if pruner.option == name]
+    for name, methods in _STEERED.items():
         if name in options and prune not in methods:
             raise DTreeError(f"{name} is for {_either(methods)} pruning, but prune is {prune}")
 
@@ -4177,7 +4178,7 @@ def _whyNotTheChapter(table: _Table) -> str:
     return ""
 
 
-def _checkMeasurements(answers: Iterable[Cell]) -> None:
+def _checkMeasurements(answers: Values) -> None:
     for answer in answers:
         if not isinstance(answer, _NUMBERS) or abs(answer) > 1e100:  # They get squared.
             raise DTreeError(f"regression: expected targets up to 1e100, got {_brief(answer)}")
@@ -4652,8 +4653,8 @@ def _plainRowsAndValue(dataSet: Any, axis: int, value: Cell) -> tuple[Rows, Cell
     value = _plain(value)
     if value is not None and not _isValue(value):
         raise DTreeError(f"value: expected one of the column's values, got {_brief(value)}")
-    if not (type(axis) is int and axis >= 0 and _areBookRows(dataSet, axis)):
-        dataSet = _asLists(dataSet, _checkAxis(axis, inf))
+    if not _areBookRows(dataSet, _checkAxis(axis, inf)):
+        dataSet = _asLists(dataSet, axis)
     return dataSet, value
 
 
@@ -4844,22 +4845,21 @@ def _score(schema: _Schema, trials: list[Trial]) -> Scores:
     confusion = {label: Counter[Cell]() for label in classes}
     for (label, answer), count in Counter(zip(actual, predicted)).items():
         confusion[label][answer] = count
-    right = {label: counts[label] for label, counts in confusion.items()}
+
+    def rightAmong(totals: Counter[Cell]) -> dict[Cell, float | None]:
+        return {k: confusion[k][k] / totals[k] if totals[k] else None for k in classes}
+
     scores = Scores(
         rows=len(actual),
-        accuracy=sum(right.values()) / len(actual),
-        baseline=sum(map(operator.eq, actual, guesses)) / len(actual),
+        accuracy=fmean(map(operator.eq, actual, predicted)),
+        baseline=fmean(map(operator.eq, actual, guesses)),
         confusion=confusion,
-        precision=_rates(right, Counter(predicted)),
-        recall=_rates(right, Counter(actual)),
+        precision=rightAmong(Counter(predicted)),
+        recall=rightAmong(Counter(actual)),
     )
     if len(classes) == 2:
         scores["auc"] = _auc(trials, classes[0])
     return scores
-
-
-def _rates(right: dict[Cell, int], totals: Counter[Cell]) -> dict[Cell, float | None]:
-    return {label: right[label] / totals[label] if totals[label] else None for label in right}
 
 
 def _scoreMeasurements(actual: Row, predicted: Row, guesses: Row) -> Scores:
@@ -5353,13 +5353,12 @@ def createPlot(tree: Tree, filename: Any = ...) -> str:
     With no filename it writes tree.svg and says where; with None it writes nothing. A notebook
     shows the SVG inline.
     """
-    if filename is None:
-        return _Picture(_plot(tree, _schemaOf(tree), "tree.svg"))
-    name = os.path.abspath("tree.svg") if filename is ... else _checkFilename(filename)
+    name = "tree.svg" if filename in (None, ...) else _checkFilename(filename)
     source = _plot(tree, _schemaOf(tree), name)
-    _writeFiles({name: source.encode()})
+    if filename is not None:
+        _writeFiles({name: source.encode()})
     if filename is ...:
-        print(f"Wrote the picture to {name}")
+        print(f"Wrote the picture to {os.path.abspath(name)}")
     return _Picture(source)
 
 
@@ -6118,10 +6117,7 @@ def _looksLikeHeader(rows: list[Cells], missing: set[str]) -> bool | None:
 
     None means that it cannot be told.
     """
-    top = _loosely(rows[0])
-    copies = [
-        n for n, row in enumerate(rows) if _loosely(row[:1]) == top[:1] and _loosely(row) == top
-    ]
+    copies = _copiesOf(rows[0], list(zip(*rows)))
     areFew = len(copies) <= len(rows) / 5
     areApart = all(later - earlier > 1 for earlier, later in zip(copies, copies[1:]))
     if len(copies) < 2 or not (areFew or areApart) or not _standsAlone(rows[0], rows):
@@ -6814,10 +6810,11 @@ def _describeTraining(tree: Tree, table: _Table, holdsOut: bool) -> Iterator[str
     """Yield the closing lines: the method, the tree's size, and how well it does."""
     rules = table.rules
     method = rules.algorithm
+    if rules.criterion not in (_ALGORITHMS[method].criterion, "variance"):
+        method += f" by {rules.criterion}"
+    whyNot = _whyNotTheChapter(table) if method == "ID3" else ""
     if table.isForTheChapter:
         method += " as in the book"
-    elif rules.criterion not in (_ALGORITHMS[method].criterion, "variance"):
-        method += f" by {rules.criterion}"
     if rules.prune != "none":
         method += f" with {rules.prune} pruning"
     size = _describeSize(tree)
@@ -6833,8 +6830,8 @@ def _describeTraining(tree: Tree, table: _Table, holdsOut: bool) -> Iterator[str
     if held:
         score += f"; {held} of the rows were held out for pruning, and are not in the leaves"
     yield f"{method}: {size}; {score}"
-    if (rules.algorithm, rules.criterion) == ("ID3", "gain") and not table.isForTheChapter:
-        yield f"section 1 was not used, as {_whyNotTheChapter(table)}"
+    if whyNot:
+        yield f"section 1 was not used, as {whyNot}"
     if holdsOut and rowCount >= 100:
         yield from _heldOutReport(table, error)
 
