@@ -12,18 +12,22 @@ class last, and None for a missing value. A tree is a nested dict, and a leaf is
 >>> classify(tree, labels, [2, 1, 0, 1])
 'yes'
 
-1. The chapter      createDataSet  calcShannonEnt  splitDataSet  chooseBestFeature  majorityCnt
-                    createTree  growTree  classify  followTree  getNumLeafs  getTreeDepth
-2. Growing the rest calcGini  calcInfoGain  calcGainRatio; thresholds, subsets, weights, gaps
-3. The walk         classifyAll  classifyProba
-4. The checks       frames and arrays made plain, and the kind of each column
-5. Pruning          seven ways to cut a tree back
-6. The options      one table for Python and the command
-7. Scoring trees    evaluate  crossValidate  featureImportance
-8. Showing          formatTree  printTree  formatRules  createPlot  explainTree  explainRow
-9. Storing          storeTree  grabTree
-10. Reading tables  loadDataSet
-11. The command     python dtree.py data/loan.txt, or python dtree.py --help
+1. The chapter         createDataSet  calcShannonEnt  splitDataSet  chooseBestFeature  majorityCnt
+                       createTree  growTree  classify  followTree  getNumLeafs  getTreeDepth
+2. Growing the rest    thresholds, subsets, regression, weights and gaps
+3. Cells and trees     what every other section uses
+4. Reading columns     numbers, dates, words and identifiers, in files and frames alike
+5. The walk            one row, or many, down a tree
+6. Pruning             seven ways to cut a tree back
+7. The options         one table for Python and the command
+8. The checks          calcGini  calcInfoGain  calcGainRatio; arguments made plain
+9. Answers and scores  classifyAll  classifyProba  evaluate  crossValidate  featureImportance
+10. Storing            storeTree  grabTree
+11. Showing            formatTree  printTree  formatRules  createPlot  explainTree  explainRow
+12. Reading files      loadDataSet
+13. The command        python dtree.py data/loan.txt, or python dtree.py --help
+
+The textbooks' algorithms are in sections 1, 2 and 6. A student can skip the others.
 
 Unlike the book:
 - createTree leaves `labels` alone, so that classify can use them afterwards.
@@ -68,7 +72,7 @@ from statistics import NormalDist, fmean
 from struct import pack
 from typing import Any, NamedTuple, NoReturn, Optional, TypeVar, Union
 
-__version__ = "3.0.0"
+__version__ = "4.0.0"
 
 Cell = Any  # a feature's value, or a class
 Test = Any  # the key of a branch: a value, ('<=', t), ('>', t) or ('in', values)
@@ -106,7 +110,8 @@ class DTreeError(ValueError):
 #   longer ones that are named as categorical;
 # - at most 200,000 cells, and at most 2,000,000 for its rows times any one feature's values.
 # The command then says "ID3 as in the book". Section 2 grows all other trees, and those with
-# minSplit, minLeaf or minGain. No edit here affects them.
+# minSplit, minLeaf or minGain. No edit here affects them, so to try your own thresholds, say,
+# call growTree(dataSet, labels) yourself: it takes any table.
 #
 # A function whose name starts with _ is a door to a later section, for data frames, gaps and
 # measurements. The book's own tables pass by, so skip those lines on a first reading.
@@ -134,7 +139,7 @@ def createDataSet(name: str = "loan") -> tuple[Rows, list[str]]:
 
 
 def calcShannonEnt(dataSet: DataSet) -> float:
-    """Listing 3-1. Return the entropy of the classes in bits: H(D) = -sum of p * log2(p).
+    """Listing 3-1. Return the classes' entropy (熵) in bits: H(D) = -sum of p * log2(p).
 
     >>> round(calcShannonEnt(createDataSet()[0]), 3)
     0.971
@@ -177,7 +182,9 @@ def groupByValue(dataSet: DataSet, axis: int) -> dict[Cell, list[Row]]:
 def chooseBestFeature(dataSet: DataSet) -> int | None:
     """Listing 3-3. Return the column of greatest gain, or None if there is nothing to divide.
 
-    The gain is g(D, A) = H(D) - H(D|A), where H(D|A) = sum of |Di| / |D| * H(Di).
+    The information gain (信息增益) is g(D, A) = H(D) - H(D|A), where the conditional entropy
+    (条件熵) is H(D|A) = sum of |Di| / |D| * H(Di). As in the book, whole numbers are categories
+    here. A column with a fraction is scored at its best threshold.
 
     >>> chooseBestFeature(createDataSet()[0])
     2
@@ -208,7 +215,7 @@ def chooseBestFeatureToSplit(dataSet: DataSet) -> int | None:
 
 
 def majorityCnt(classList: Iterable[Cell]) -> Cell:
-    """Return the commonest class, as just before listing 3-4. The one seen first wins a tie.
+    """Return the majority (多数表决), as just before listing 3-4. The one seen first wins a tie.
 
     >>> majorityCnt(["no", "yes", "yes"])
     'yes'
@@ -321,7 +328,7 @@ def getTreeDepth(tree: Tree) -> int:
     return maxDepth
 
 
-# The chapter ends here. Its createPlot is in section 8, and storeTree and grabTree in section 9.
+# The chapter ends here. Its createPlot is in section 11, storeTree and grabTree in section 10.
 
 
 # ======================================================================================
@@ -333,7 +340,16 @@ def getTreeDepth(tree: Tree) -> int:
 #
 # A _Table holds the rows, the facts about them, and the _Rules to grow by. At each _Node every
 # feature offers a _Split, the best one divides the rows, and the tree keeps a _Summary of them.
-# Read "The recursion" first. Each later heading is one of its steps, and can be read alone.
+# Read "The recursion" first. Each later heading is one of its steps, and can be read alone. Where
+# the code is far from a textbook's, its docstring has the textbook's form, which you can run.
+#
+# The algorithms share all of it, and differ only in their _Rules:
+#
+#             score         categories get    a row that lacks the value
+#     ID3     gain          a branch each     goes down every branch, in pieces
+#     C4.5    gain ratio    a branch each     goes down every branch, in pieces
+#     CART    Gini          two subsets       follows a surrogate
+#     hybrid  worth         two subsets       follows a surrogate, or has a branch of its own
 
 Counts = Sequence[float]  # how many of some rows are in each class, such as (6, 9)
 Parts = Collection[Counts]  # the counts of each branch, such as [(6, 3), (0, 6)]
@@ -438,7 +454,7 @@ def _growBeyondTheBook(table: _Table) -> Tree:
 
 
 def _grow(node: _Node) -> Tree:
-    """Stop, choose, divide, recurse."""
+    """Stop, choose, divide, recurse: the same four steps as growTree."""
     table = node.table
     table.onNode()
     split = None if _reasonToStop(node) else _choose(node)
@@ -540,6 +556,10 @@ def _reasonToDecline(split: _Split, node: _Node) -> str:
 
 
 # ---- Impurity ----
+#
+# An impurity says how mixed some rows' classes are, and is 0 if they all agree. A split's gain is
+# the impurity before it, less the mean impurity of its parts. With entropy that is the information
+# gain. CART takes the least Gini after the split, which is the same as the greatest gain in Gini.
 
 
 def _entropy(counts: Counts) -> float:
@@ -553,6 +573,7 @@ def _entropy(counts: Counts) -> float:
 
 
 def _gini(counts: Counts) -> float:
+    """Return the Gini index (基尼指数), 1 - sum of p * p: the chance that two rows differ."""
     size = squares = 0.0
     for count in counts:
         size += count
@@ -602,6 +623,9 @@ _CRITERIA = {
 
 
 # ---- Counting classes ----
+#
+# A count is a sum of weights (权重). A row weighs 1, unless the user says otherwise or it is a
+# piece of a row that lacked a value higher up.
 
 
 class Share(NamedTuple):
@@ -631,6 +655,9 @@ def _less(counts: Counts, part: Counts) -> Counts:
 
 
 # ---- Counting a feature's values ----
+#
+# To score a split, all that matters of a row is its value, its class and its weight. Those three
+# are called a move, since the search for a threshold moves rows from one side to the other.
 
 Move = tuple[Cell, Any, float]  # (value, class number, weight), of one row or of several alike
 Span = tuple[int, float, slice]  # (class number, weight, place in the columns) of a pile of rows
@@ -702,7 +729,31 @@ class _Node:
         return ordered
 
     def scaleTargets(self) -> Rows:
-        """Let a measurement pass for two classes."""
+        """Let a measurement pass for two classes, so that one search serves regression (回归树).
+
+        The textbook's split leaves the least squared error (平方误差) around each side's mean:
+
+        >>> def squaredError(ys):
+        ...     return sum((y - sum(ys) / len(ys)) ** 2 for y in ys)
+        >>> def errorAfter(dataSet, t):
+        ...     low = [y for x, y in dataSet if x <= t]
+        ...     high = [y for x, y in dataSet if x > t]
+        ...     return squaredError(low) + squaredError(high)
+
+        On Li Hang's exercise, it and ours both cut at 5.5:
+
+        >>> ys = [4.5, 4.75, 4.91, 5.34, 5.8, 7.05, 7.9, 8.23, 8.7, 9]
+        >>> dataSet = list(enumerate(ys, 1))
+        >>> min([x + 0.5 for x in range(1, 10)], key=lambda t: errorAfter(dataSet, t))
+        5.5
+        >>> printTree(createTree(dataSet, ["x"], maxDepth=1))
+        |-- x <= 5.5 -> 5.06 (5)
+        `-- x > 5.5 -> 8.176 (5)
+
+        Ours never goes back over a side's rows. It scales the targets to run from 0 to 1, and
+        counts y as that much of a row of class 1, with the rest in class 0. A side's Gini is then
+        2 * mean * (1 - mean), and any split's gain in Gini is twice its drop in variance.
+        """
         low = min(self.ks)
         span = max(self.ks) - low
         self.ks = [(y - low) / span for y in self.ks]
@@ -761,6 +812,10 @@ class _Node:
 
 
 # ---- Scoring a split ----
+#
+# A feature with many values gains much by chance, so C4.5 divides the gain by the entropy of the
+# branches' sizes. That is the gain ratio (信息增益比, or 增益率). Where some rows lack the value,
+# the gain is worked out on the others, and multiplied by their share of the node.
 
 
 class _Split(NamedTuple):
@@ -916,7 +971,31 @@ _KEY = itemgetter(0)
 
 
 def _bestThreshold(node: _Node, axis: int) -> _Split | None:
-    """Return the threshold of greatest gain. The lowest wins a tie."""
+    """Return the threshold of greatest gain on a measurement (连续值). The lowest wins a tie.
+
+    The textbook (二分法) tries the midpoint between each value and the next:
+
+    >>> def bestThreshold(dataSet):
+    ...     def entropyAfter(t):
+    ...         low = [row for row in dataSet if row[0] <= t]
+    ...         high = [row for row in dataSet if row[0] > t]
+    ...         return len(low) * calcShannonEnt(low) + len(high) * calcShannonEnt(high)
+    ...     values = sorted({row[0] for row in dataSet})
+    ...     return min([(a + b) / 2 for a, b in zip(values, values[1:])], key=entropyAfter)
+
+    On the density of Zhou Zhihua's watermelons, it and ours both give 0.3815:
+
+    >>> good = [0.697, 0.774, 0.634, 0.608, 0.556, 0.403, 0.481, 0.437]
+    >>> bad = [0.666, 0.243, 0.245, 0.343, 0.639, 0.657, 0.36, 0.593, 0.719]
+    >>> melons = [[x, "是"] for x in good] + [[x, "否"] for x in bad]
+    >>> round(bestThreshold(melons), 4)
+    0.3815
+    >>> createTree(melons, ["密度"], maxDepth=1)
+    {'密度': {('<=', 0.3815): '否', ('>', 0.3815): '是'}}
+
+    That reads every row for every midpoint. Ours sorts the rows once and moves them across one
+    by one, so each cut's counts are those of the cut before, with one row more on the left.
+    """
     least = 0 if node.rules.isQuinlan else node.rules.minLeaf  # C4.5's sweep goes by weight.
     moves, known, barred = _sortedMoves(node, axis, least)
     if not moves or moves[0][0] == moves[-1][0] or sum(known) <= 0:  # or lost in rounding
@@ -958,8 +1037,13 @@ def _sweep(moves: list[Move], known: Counts, barred: Keys, table: _Table) -> Cut
     """Take the rows from the right side to the left, move by move, and return the best cut.
 
     Wherever the moves' key changes there is a cut to try. Most of the time on a numeric table
-    goes here, so Gini and entropy are not worked out afresh. Both depend on a sum with one term
-    for each class (n * n, or n * log2(n)), and a move changes only its own class's term.
+    goes here, so Gini and entropy are not worked out afresh. For a side with n rows of each class,
+
+        size * entropy = size * log2(size) - sum of n * log2(n)
+        size * Gini    = size - (sum of n * n) / size
+
+    and a move changes only its own class's term in those sums. A cut's merit is the two sides'
+    total, negated and without what all cuts share, so the greatest merit is the greatest gain.
     """
     rules = table.rules
     if len(known) == 2 and rules.criterion in ("gini", "variance"):
@@ -1069,7 +1153,31 @@ Subsets = Iterator[tuple[list[int], Counts]]  # (the numbers of some categories,
 
 
 def _bestSubset(node: _Node, axis: int, parts: ByValue, known: Counts) -> _Split | None:
-    """Return the best division of a feature's values into two subsets."""
+    """Return the best division of a feature's categories (离散值) into two subsets.
+
+    The textbook tries every subset, and takes the one that leaves the least Gini:
+
+    >>> def bestSubset(dataSet):
+    ...     def giniAfter(subset):
+    ...         inside = [row for row in dataSet if row[0] in subset]
+    ...         outside = [row for row in dataSet if row[0] not in subset]
+    ...         return len(inside) * calcGini(inside) + len(outside) * calcGini(outside)
+    ...     values = sorted({row[0] for row in dataSet})
+    ...     subsets = [each for n in range(1, len(values)) for each in combinations(values, n)]
+    ...     return min(subsets, key=giniAfter)
+
+    On the credit of Li Hang's applicants, it and ours both part fair (0) from the rest:
+
+    >>> credit = [row[3:] for row in createDataSet()[0]]
+    >>> bestSubset(credit)
+    (0,)
+    >>> createTree(credit, ["信贷情况"], algorithm="CART", categorical="信贷情况", maxDepth=1)
+    {'信贷情况': {('in', (0,)): 'no', ('in', (1, 2)): 'yes'}}
+
+    Each category doubles that work. But with two classes, Breiman showed that the best subset is
+    a prefix of the categories in order of their share of one class, so _prefixes sweeps them as
+    it would a threshold. With more classes, _searchSubsets skips the subsets that cannot win.
+    """
     rules = node.rules
     parts = _among(parts, node.table.columns[axis].inOrder(parts))
     rows = node.rowsOf(axis, parts) if rules.minLeaf > 1 else []
@@ -1209,6 +1317,9 @@ def _positions(parts: list[Counts], known: Counts) -> Iterator[list[float]]:
 
 
 # ---- Dividing the rows, and missing values ----
+#
+# Quinlan sends a row that lacks the value down every branch. If the known rows went 7, 5 and 3 of
+# 15, its pieces weigh 7/15, 5/15 and 3/15, as in Zhou Zhihua's watermelon example.
 
 SubSets = Iterable[tuple[Test, Rows]]
 
@@ -1322,6 +1433,9 @@ def _shareOut(unknown: Rows, subSets: dict[Test, Rows], least: float) -> SubSets
 
 
 # ---- CART's surrogates ----
+#
+# A surrogate (代理分裂) is a split on another feature that sends most rows the same way as the real
+# one. To find it, take each row's side as its class, and count the rows that agree.
 
 Mimic = tuple[float, Any, tuple[int, int]]  # (the weight that agrees, the cut, each side's branch)
 
@@ -3350,10 +3464,19 @@ class _Index:
 # 6. Pruning
 # ======================================================================================
 #
-# Every method compares what a node costs as a leaf with what its subtree costs, and they differ
-# in the cost and the direction. So each is a _Pruner in one table, and _cutBack does the cutting.
-# Only C4.5's subtree raising, which moves rows, has a recursion of its own. What was done goes
-# into a list of notes, which the explanation puts into words.
+# A full tree fits the noise in its rows (过拟合), and pruning (剪枝) puts leaves in place of the
+# subtrees that do not earn their keep. Every method compares what a node costs as a leaf with what
+# its subtree costs. They differ in the cost, and in whether they start at the top or the bottom:
+#
+#     reduced-error, early   the errors on validation rows (验证集)
+#     cost-complexity        the training errors, and alpha for each leaf (代价复杂度)
+#     entropy                rows * entropy, and alpha for each leaf: Li Hang's loss (损失函数)
+#     pessimistic            the training errors, and a half for each leaf (悲观剪枝)
+#     error-based            the most errors that are likely, given those in training
+#     minimum-error          the errors to expect, if each class had one more row in the leaf
+#
+# So _cutBack does the cutting for all of them. Only C4.5's subtree raising, which moves rows, has
+# a recursion of its own. What was done goes into notes, which the explanation puts into words.
 
 Path = tuple[tuple[Hashable, Test], ...]  # (feature, test) for each step from the root
 Costs = Callable[[Branches], tuple[float, float]]  # of a node as a leaf, and of its branches
@@ -3515,6 +3638,9 @@ def _pessimisticCosts(branches: Branches) -> tuple[float, float]:
 
 
 # ---- Subtree raising, as in C4.5 ----
+#
+# C4.5 has a third choice at each node: to put its largest branch in its place, and send all the
+# node's rows down that.
 
 
 def _raiseOrCut(tree: Tree, node: _Node, notes: Notes, path: Path = ()) -> tuple[Tree, float]:
@@ -3607,6 +3733,9 @@ def _heldOutCosts(tree: Tree, table: _Table) -> Costs:
 
 
 # ---- Choosing alpha by cross-validation ----
+#
+# As the price of a leaf rises, the best subtree shrinks in steps, from the full tree to the root
+# alone. CART finds the prices at which it steps, and lets cross-validation (交叉验证) pick one.
 
 
 def _chooseAlpha(tree: Tree, table: _Table, notes: Notes) -> float:
@@ -3667,7 +3796,32 @@ def _criticalAlphas(tree: Tree) -> Iterator[tuple[float, Branches]]:
 
 
 def _links(tree: Tree) -> list[Link]:
-    """Return the groups of splits that go together, the weakest first."""
+    """Return the groups of splits that go together, the weakest first.
+
+    The textbook gives each split t a strength, g(t) = (C(t) - C(Tt)) / (|Tt| - 1): the errors
+    that its subtree saves, for each leaf that it adds. It cuts the weakest, and starts again.
+
+    >>> def strengths(tree, dataSet, labels):
+    ...     if isinstance(tree, dict):
+    ...         classList = [row[-1] for row in dataSet]
+    ...         asLeaf = len(dataSet) - classList.count(majorityCnt(classList))
+    ...         kept = sum(classify(tree, labels, row) != row[-1] for row in dataSet)
+    ...         [(feature, branches)] = tree.items()
+    ...         yield (asLeaf - kept) / (getNumLeafs(tree) - 1)
+    ...         for value, rows in groupByValue(dataSet, labels.index(feature)).items():
+    ...             yield from strengths(branches[value], rows, labels)
+
+    On Li Hang's applicants, with their homes left out, it and ours find the same weakest link:
+
+    >>> dataSet = [row[:2] + row[3:] for row in createDataSet()[0]]
+    >>> labels = ["年龄", "有工作", "信贷情况"]
+    >>> tree = createTree(dataSet, labels)
+    >>> min(strengths(tree, dataSet, labels)), _links(tree)[0][0]
+    (0.5, 0.5)
+
+    That goes over the whole tree after every cut. Ours goes up it once: a split takes with it the
+    links below that are no weaker than itself, as those would still be standing when it is cut.
+    """
     branches = _branchesOf(tree)
     if not branches:
         return []
@@ -4587,6 +4741,8 @@ def _shortTest(column: _Column, test: Test) -> Test:
 def calcGini(dataSet: DataSet) -> float:
     """Return the Gini index of the classes: Gini(D) = 1 - sum of p * p.
 
+    Growing does not call this, but _gini in section 2; for thresholds, _sweep has its own sums.
+
     >>> round(calcGini(createDataSet()[0]), 3)
     0.48
     """
@@ -4597,6 +4753,9 @@ def calcGini(dataSet: DataSet) -> float:
 def calcInfoGain(dataSet: DataSet, axis: int) -> float:
     """Return a feature's information gain: g(D, A) = H(D) - H(D|A).
 
+    As in the book, whole numbers are categories here. A column with a fraction is scored at its
+    best threshold.
+
     >>> [round(calcInfoGain(createDataSet()[0], axis), 3) for axis in range(4)]
     [0.083, 0.324, 0.42, 0.363]
     """
@@ -4605,6 +4764,8 @@ def calcInfoGain(dataSet: DataSet, axis: int) -> float:
 
 def calcGainRatio(dataSet: DataSet, axis: int) -> float:
     """Return a feature's gain divided by the entropy of its branch sizes.
+
+    Growing does not call this, but _scoreSplit in section 2. Whole numbers are categories here.
 
     >>> dataSet, labels = createDataSet()
     >>> [round(calcGainRatio(dataSet, axis), 3) for axis in range(4)]

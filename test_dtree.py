@@ -67,6 +67,10 @@ LOAN_TREE = {"有自己的房子": {0: {"有工作": {0: "no", 1: "yes"}}, 1: "y
 STUMP = {"有自己的房子": {0: "no", 1: "yes"}}
 LI_HANG = [[x, y] for x, y in enumerate([4.5, 4.75, 4.91, 5.34, 5.8, 7.05, 7.9, 8.23, 8.7, 9], 1)]
 ALGORITHMS = ["ID3", "C4.5", "CART", "hybrid"]
+PRUNERS = [
+    "error-based", "pessimistic", "minimum-error", "reduced-error", "early", "cost-complexity",
+    "entropy",
+]  # fmt: skip
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # Some tests look for them.
 cases = pytest.mark.parametrize
 seeds = cases("seed", range(25))
@@ -568,9 +572,106 @@ def test_the_folds_of_a_table_with_one_gap_all_stay_out_of_the_chapter(monkeypat
     assert crossValidate(table("a,y / a,y / b,n / b,n / ?,y"), ["x"], folds=5)["rows"] == 5
 
 
-def test_the_closing_line_says_whether_the_chapter_grew_the_tree(run):
+@cases(
+    "words, reason",
+    [
+        ("watermelon-numeric.txt", "密度 is numeric"),
+        ("watermelon-missing.txt", "色泽 has missing values"),
+        ("loan.txt --class-weight balanced", "the rows have weights"),
+        (
+            "loan.txt --min-leaf 2 --prune entropy",
+            "it has no --min-split, --min-leaf or --min-gain",
+        ),
+    ],
+)
+def test_the_command_says_why_the_chapter_did_not_grow_an_id3_tree(words, reason, run):
+    out = run(f"data/{words}")
+    assert f"\nsection 1 was not used, as {reason}\n" in out
+    assert "as in the book" not in out
+
+
+def test_the_chapter_is_named_only_where_it_grew_the_tree_or_might_have(run):
     assert "\nID3 as in the book: " in run("data/lenses.txt")
-    assert "\nID3: " in run("data/watermelon-missing.txt")
+    for flags in ("", "--criterion ratio", "--algorithm cart --criterion gain"):
+        assert "section 1" not in run(f"data/lenses.txt {flags}")
+
+
+def test_the_recursion_can_be_called_on_a_table_that_createtree_keeps_from_it():
+    rows = [[0.5, "y"], [1.5, "n"], [2.5, "n"]]
+    assert dtree.growTree(rows, ["x"]) == {"x": {0.5: "y", 1.5: "n", 2.5: "n"}}
+
+
+def test_the_books_way_of_reading_lenses_skips_our_header():
+    text = (ROOT / "data/lenses.txt").read_text("utf-8")
+    rows = [line.strip().split("\t") for line in text.splitlines()]
+    with pytest.warns(UserWarning, match="skipped the first row"):
+        tree = createTree(rows, ["age", "prescript", "astigmatic", "tearRate"])
+    assert getNumLeafs(tree) == 9
+
+
+@cases("text", ["x,y,a / x,q,b / p,q,b", "x,q,a / p,q,b / p,r,b"])
+def test_a_first_row_stays_if_its_values_recur_or_only_one_is_a_label(text):
+    assert "a" in classifyAll(grow(table(text)), ["x", "y"], table(text))
+
+
+@pytest.fixture
+def zhous(monkeypatch):
+    """Edit the recursion to give every value a branch, as Zhou Zhihua's figure 4.2 does."""
+    growTree, (rows, labels) = dtree.growTree, data("watermelon.txt")
+
+    def withEmptyBranches(dataSet, names):
+        tree = growTree(dataSet, names)
+        if isinstance(tree, dict):
+            feature, branches = top(tree)
+            for row in rows:
+                branches.setdefault(row[labels.index(feature)], majorityCnt(r[-1] for r in dataSet))
+        return tree
+
+    monkeypatch.setattr(dtree, "growTree", withEmptyBranches)
+    return rows, labels
+
+
+def test_zhous_empty_branch_is_kept_shown_and_stored(zhous, tmp_path, run):
+    tree = createTree(*zhous)
+    assert getNumLeafs(tree) == 9
+    assert "色泽 = 浅白 -> 是 (0)" in formatTree(tree)
+    assert "色泽 = 浅白 then 是 (0)" in formatRules(tree)
+    assert "是 (0)" in createPlot(tree, None)
+    assert "9 leaves" in run("data/watermelon.txt --explain --importance --cv 3")
+    storeTree(tree, tmp_path / "tree")
+    assert formatTree(grabTree(tmp_path / "tree")) == formatTree(tree)
+    # Its parent has his rows 6, 8 and 15: two good melons and one bad.
+    pale = ["浅白", "稍蜷", "浊响", "清晰", "稍凹", "硬滑"]
+    assert classifyProba(tree, pale) == approx({"是": 2 / 3, "否": 1 / 3})
+    assert explainRow(tree, pale).startswith("是 (是 66.7%, 否 33.3%)")
+    # A gap in colour is shared among the other branches, both of which say good for this melon.
+    assert classifyProba(tree, [None, *pale[1:]]) == approx({"是": 1, "否": 0})
+    assert classifyProba(tree, [*pale[:3], None, *pale[4:]])["是"] == approx(9 / 17 * 2 / 3)
+
+
+@cases("prune", PRUNERS)
+def test_an_empty_branch_takes_no_rows_in_any_pruning(prune, zhous):
+    rows, labels = zhous
+    validation = {"validation": rows} if prune in ("reduced-error", "early") else {}
+    text = formatTree(createTree(rows * 9, labels, prune=prune, **validation))
+    assert sum(map(int, re.findall(r"-> \w \((\d+)", text))) == 17 * 9
+    assert ("色泽 = 浅白 -> 是 (0)" in text) == ("色泽" in text)
+
+
+def test_the_closing_line_says_how_many_rows_were_held_out(run):
+    out = run("data/watermelon.txt --prune reduced-error")
+    assert sum(map(int, re.findall(r"-> \w \((\d+)", out))) == 11
+    assert "6 of the rows were held out for pruning" in out
+    assert "held out" not in run("data/watermelon.txt --validation data/watermelon.txt")
+
+
+def test_a_picture_with_no_name_says_where_it_went(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    source = createPlot(LOAN_TREE)
+    assert str(tmp_path / "tree.svg") in capsys.readouterr().out
+    assert (tmp_path / "tree.svg").read_text("utf-8") == source
+    createPlot(LOAN_TREE, "named.svg")
+    assert capsys.readouterr().out == ""
 
 
 def test_the_chapters_doors_take_gaps_and_measurements():
@@ -1198,7 +1299,7 @@ def test_the_pieces_for_many_branches_are_not_all_held_at_once():
     assert peak < 300 * 400 * sys.getsizeof(["v", "y"]) / 4
 
 
-# ---- 3. The walk ----
+# ---- 3 and 5. Trees, and the walk down them ----
 
 
 @cases("algorithm, answer", [("ID3", "y"), ("CART", "x")])
@@ -1404,405 +1505,7 @@ def test_a_typed_dict_refuses_a_shifted_row_too():
         classify(LOAN_TREE, ["有自己的房子", "有工作"], [7, 0, 1])
 
 
-# ---- 4. The checks ----
-
-
-@cases(
-    "call, message",
-    [
-        (lambda: createTree([], []), "empty"),
-        (lambda: majorityCnt([]), "empty"),
-        (lambda: majorityCnt(table("a,y")), "row 1, classList: expected text"),
-        (lambda: splitDataSet(table("1,y"), 0, ("<=", 1)), "one of the column's values"),
-        (lambda: loadDataSet(None), "expected a path"),
-        (lambda: classify(grow(table("a,y / b,n")), ["x"], {"X": "a"}), "expected 'x'"),
-        (lambda: grow(table("a,b,y / a,n")), "row 2: expected 3 values"),
-        (lambda: createTree(table("a,b,y"), ["x"]), "expected 2 labels"),
-        (lambda: createTree(table("a,b,y"), ["x", "x"]), "'x' is repeated"),
-        (lambda: createTree(["ay", "bn"], ["x"]), "row 1: expected a list"),
-        (lambda: grow([[math.inf, "y"], [1, "n"]]), "row 1, feature 'x'.*inf"),
-        (lambda: grow([["a", "y"], [["b"], "n"]]), "row 2, feature 'x'"),
-        (lambda: grow(table("a,y"), missing="a"), "lists are taken as they are"),
-        (lambda: grow([[1.5, "y"], ["?", "n"]]), r"expected numbers, got '\?'"),
-        (lambda: calcInfoGain(table("a,y"), 1), "axis"),
-        (lambda: grow(table("a,y / b,n"), validation=[]), "validation: .*empty"),
-        (lambda: splitDataSet(table("a,y"), 2, "a"), "axis"),
-        (lambda: createDataSet("iris"), "'loan' or 'fish'"),
-        (lambda: classify(table("a,y"), ["x"], ["a"]), "expected a tree"),
-        (lambda: getNumLeafs(table("a,y")), "expected a tree"),
-        (lambda: formatTree({"x": {}}), "expected a tree"),
-        (lambda: formatTree({"x": {("<", 1): "y"}}), "branches of 'x'"),
-        (lambda: classify(LOAN_TREE, ["有自己的房子"], [1, 1, 1]), "expected 1 values"),
-        (lambda: classify(LOAN_TREE, ["有工作"], [1]), "tests '有自己的房子'"),
-        (lambda: classify(LOAN_TREE, ["有自己的房子"], ["a"]), "expected a number, got 'a'"),
-        (lambda: classify(grow(table("10,y / 20,n")), ["x"], ["1x"]), "expected a number"),
-        (lambda: classify(grow(table("a,y / b,n")), ["x"], [1]), "expected text"),
-        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], [1]]), "row 2"),
-        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], []]), "row 2"),
-        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], ["a", "b"]), "row 1"),
-    ],
-)
-def test_bad_arguments_get_a_clear_error(call, message):
-    with pytest.raises(DTreeError, match=message):
-        call()
-
-
-def test_only_id3_reads_one_digit_numbers_as_codes_and_names_overrule_it():
-    digits, tens = table("1,a / 2,b / 3,b"), table("10,a / 20,b / 30,b")
-    assert grow(digits) == {"x": {1: "a", 2: "b", 3: "b"}}
-    cut = {"x": {("<=", 1.5): "a", (">", 1.5): "b"}}
-    assert grow(digits, numeric=["x"]) == grow(digits, algorithm="CART") == cut
-    assert grow(tens) == {"x": {("<=", 15): "a", (">", 15): "b"}}
-    assert grow(tens, categorical="x") == {"x": {10: "a", 20: "b", 30: "b"}}
-    assert ("in", (True,)) in grow([[True, "a"], [False, "b"]], algorithm="CART")["x"]
-
-
-@cases(
-    "targets, regression",
-    [([0, 1, 1], False), ([1, 2, 3, 3], False), ([0.5, 1, 1], True), ([150, 320, 275, 990], True)],
-)
-def test_the_last_column_decides_between_classes_and_regression(targets, regression):
-    rows = [[f"v{i}", y] for i, y in enumerate(targets)]
-    assert ("rmse" in evaluate(grow(rows), ["x"], rows)) == regression
-    assert "accuracy" in evaluate(grow(rows, algorithm="ID3"), ["x"], rows)
-
-
-def test_codes_that_could_be_measurements_ask_for_a_decision():
-    rows = [[i, i % 26] for i in range(104)]
-    with pytest.raises(DTreeError, match="regression="):
-        grow(rows)
-    assert type(classify(grow(rows, regression=False), ["x"], [3])) is int
-    assert type(classify(grow(rows, regression=True), ["x"], [3])) is float
-
-
-def test_tuples_and_arrays_give_plain_values_and_rows_with_no_class_are_left_out():
-    class Array:  # NumPy's arrays and scalars both give their plain form by tolist().
-        def __init__(self, value):
-            self.tolist = lambda: value
-
-    rows, labels = createDataSet()
-    forms = [tuple(map(tuple, rows)), Array(rows), [list(map(Array, row)) for row in rows]]
-    for form in [*forms, [*rows, [1, 1, 1, 1, None]]]:
-        assert repr(createTree(form, tuple(labels))) == repr(LOAN_TREE)
-
-
-WEEKS = [[date(2024, 1, 1) + timedelta(7 * n), "low" if n < 6 else "high"] for n in range(12)]
-
-
-@cases("algorithm", ALGORITHMS)
-def test_dates_are_cut_at_iso_text_and_compared_as_times(algorithm, tmp_path):
-    storeTree(grow(WEEKS, algorithm=algorithm), tmp_path / "tree")
-    tree, cut = grabTree(tmp_path / "tree"), "2024-02-05" if algorithm == "C4.5" else "2024-02-08"
-    assert tree == {"x": {("<=", cut): "low", (">", cut): "high"}}
-    times = [date(2024, 4, 30), cut, f"{cut}T00:00", f"{cut} 00:01", datetime(2023, 1, 1, 12)]
-    assert classifyAll(tree, ["x"], zip(times)) == ["high", "low", "low", "high", "low"]
-
-
-@cases("value", ["01/04/2024", "soon", 20240430])
-def test_a_date_threshold_refuses_anything_else(value):
-    with pytest.raises(DTreeError, match="expected a date"):
-        classify(grow(WEEKS), ["x"], [value])
-
-
-def test_times_with_zones_are_compared_in_utc():
-    east = timezone(timedelta(hours=8))
-    rows = [
-        [datetime(2024, 1, 1, 9, tzinfo=east), "a"],
-        [datetime(2024, 1, 1, 2, tzinfo=timezone.utc), "b"],
-    ]
-    assert grow(rows) == {
-        "x": {("<=", "2024-01-01 01:30:00"): "a", (">", "2024-01-01 01:30:00"): "b"}
-    }
-
-
-def test_text_that_spells_a_date_stays_a_category():
-    assert getNumLeafs(grow([[str(day), label] for day, label in WEEKS])) == 12
-
-
-@seeds
-@cases("algorithm, classes", [("ID3", 3), ("CART", 3), ("CART", 0)])
-def test_a_whole_weight_is_that_many_copies_of_the_row(seed, algorithm, classes):
-    rows, rng = randomTable(seed, classes=classes), random.Random(seed)
-    weights = [rng.randrange(4) for _ in rows]
-    copies = [row for row, weight in zip(rows, weights) for _ in range(weight)]
-    trees = grow(rows, algorithm=algorithm, weights=weights), grow(copies, algorithm=algorithm)
-    assert len({re.sub(r" \(.*", "", formatTree(tree)) for tree in trees}) == 1
-
-
-@cases("algorithm", ALGORITHMS)
-@cases("prune", ["none", *dtree._PRUNERS])
-def test_only_the_proportions_of_weights_matter(algorithm, prune):
-    rows, options = randomTable(5, rows=60, missing=0.05), {"algorithm": algorithm, "prune": prune}
-    byRow = grow(rows, weights=[4096 if row[-1] == "k1" else 1024 for row in rows], **options)
-    assert formatTree(byRow) == formatTree(grow(rows, classWeight={"k1": 4}, **options))
-    assert formatTree(byRow) != formatTree(grow(rows, **options))
-
-
-def test_rows_too_light_to_register_offer_no_split():
-    rows = table("10,a / 20,b / ?,a / ?,b / ?,b")
-    assert grow(rows, algorithm="CART", weights=[1e-30, 1e-30, 1, 1, 1]) == "b"
-
-
-def test_balanced_classes_weigh_the_same():
-    tree = grow(counted(a=(6,), b=(2, 2)), classWeight="balanced")
-    assert formatTree(tree).splitlines() == [
-        "|-- x = a -> y (weight 3.75)",
-        "`-- x = b -> n (weight 6.25, 1.25 wrong)",
-    ]
-
-
-@cases("kind", [str, float])
-def test_limits_count_rows_whatever_they_weigh(kind):
-    rows, weights = [[kind(10 * n), "ab"[n > 1]] for n in range(1, 5)], [1e-6, 1, 1, 1]
-    assert classify(grow(rows, algorithm="CART", weights=weights), ["x"], rows[0]) == "a"
-    limited = grow(rows, algorithm="CART", weights=[9, 1, 1, 1], minLeaf=2)
-    assert [len(part) for part in partition(limited, rows).values()] == [2, 2]
-
-
-AB = table("p,p,y / p,q,n / q,p,y / q,q,y")
-Pair = namedtuple("Pair", "b a")
-
-
-@cases(
-    "row", [{"b": "q", "a": "p"}, {"id": 7, "b": "q", "a": "p"}, Pair("q", "p"), {0: "p", 1: "q"}]
-)
-def test_a_row_goes_by_its_names_unless_it_has_none_of_ours(row):
-    tree, labels = createTree(AB, ["a", "b"]), ["a", "b"]
-    assert classify(tree, labels, row) == classifyAll(tree, labels, [row])[0] == "n"
-    assert classifyProba(tree, labels, row)["n"] == 1
-    assert explainRow(tree, labels, row)[0] == "n"
-
-
-def test_only_the_names_that_the_tree_tests_are_needed():
-    tree = createTree(AB, ["a", "b"])
-    with pytest.raises(DTreeError, match="expected 'b'"):
-        classifyAll(tree, ["a", "b"], [{"a": "q", "b": "p"}, {"a": "q", "B": "p"}])
-    assert classify(tree, ["a", "b", "c"], {"a": "p", "b": "q"}) == "n"
-
-
-def test_the_class_is_the_column_left_over_or_the_trees_own_and_is_never_guessed():
-    tree = createTree([{"t": t, "b": b, "a": a} for a, b, t in AB], ["a", "b"])
-    wider = [{"t": t, "b": b, "a": a, "note": "y"} for a, b, t in AB]
-    assert tree == createTree(AB, ["a", "b"])
-    assert evaluate(tree, ["a", "b"], wider)["accuracy"] == 1
-    assert createTree(wider, ["a", "b"], target="t") == tree
-    with pytest.raises(DTreeError, match=r"any of \['t', 'note'\].*target="):
-        createTree(wider, ["a", "b"])
-    with pytest.raises(DTreeError, match="target="):
-        evaluate(createTree(AB, ["a", "b"]), ["a", "b"], wider)
-
-
-def test_a_frame_is_matched_by_name_in_every_function(frames):
-    rows, labels = data("iris.csv")
-    frame, tree = (
-        frameOf(frames, rows, [*labels, "kind"])[["kind", *labels[::-1]]],
-        createTree(rows, labels),
-    )
-    assert repr(createTree(frame, labels)) == repr(tree)
-    assert classifyAll(tree, labels, frame) == [row[-1] for row in rows]
-    assert evaluate(tree, labels, frame) == evaluate(tree, labels, rows)
-    assert crossValidate(frame, labels, folds=3) == crossValidate(rows, labels, folds=3)
-    assert explainTree(frame, labels, validation=frame) == explainTree(
-        rows, labels, validation=rows
-    )
-    with pytest.raises(DTreeError, match="expected 'petalwidth'"):
-        classifyAll(tree, labels, frame[labels[:3]])
-
-
-def test_the_chapters_functions_take_a_frame(frames):
-    rows, labels = createDataSet()
-    frame = frameOf(frames, rows, [*labels, "class"])
-    assert (calcShannonEnt(frame), chooseBestFeature(frame)) == (calcShannonEnt(rows), 2)
-    assert (splitDataSet(frame, 2, 1), majorityCnt(frame["class"])) == (
-        splitDataSet(rows, 2, 1),
-        "yes",
-    )
-
-
-def test_a_frames_times_are_measurements_and_its_gaps_are_missing(frames):
-    rows = [[datetime(day.year, day.month, day.day), label] for day, label in WEEKS] + [
-        [None, "low"]
-    ]
-    frame = frameOf(frames, rows, ["x", "level"])
-    assert formatTree(createTree(frame, ["x"])) == formatTree(grow(rows))
-    assert classifyAll(grow(rows), ["x"], frame) == [row[-1] for row in rows]
-
-
-@cases("names", [["x", "y"], [0, 1]])
-def test_a_categorical_column_of_numbers_is_categories(names):
-    frame = frameOf(pytest.importorskip("pandas"), table("10,150 / 20,320 / 30,990"), names)
-    assert repr(createTree(frame.astype("category"), ["x"])) == "{'x': {10: 150, 20: 320, 30: 990}}"
-
-
-def test_series_and_itertuples_go_by_name():
-    frame = frameOf(pytest.importorskip("pandas"), AB, "abt")[["t", "b", "a"]]
-    tree = createTree(frame.itertuples(), ["a", "b"])
-    assert classifyAll(tree, ["a", "b"], frame.itertuples()) == list("ynyy")
-    assert [classify(tree, ["a", "b"], row) for _, row in frame.iterrows()] == list("ynyy")
-
-
-@cases("labels", [["a", "petal length"], ["sepal length", "petal length"]])
-def test_names_that_itertuples_changed_are_an_error(labels):
-    frame = frameOf(pytest.importorskip("pandas"), AB, [*labels, "t"])
-    with pytest.raises(DTreeError, match="pass the frame"):
-        classifyAll(createTree(frame, labels), labels, frame[labels[::-1]].itertuples())
-
-
-def test_numpys_records_and_times_are_made_plain():
-    numpy = pytest.importorskip("numpy")
-    records = numpy.array(
-        [(label, day) for day, label in WEEKS], dtype=[("t", "U4"), ("x", "M8[ns]")]
-    )
-    assert repr(createTree(records, ["x"])) == repr(grow(WEEKS))
-    assert classify(grow(WEEKS), ["x"], records[-1]) == "high"
-    assert classify(grow(WEEKS), ["x"], records[-1:]) == "high"
-
-
-def test_weights_in_another_order_than_their_frame_are_refused():
-    pandas = pytest.importorskip("pandas")
-    frame, weights = frameOf(pandas, table("a,y / a,n"), "xt"), pandas.Series([1, 9])
-    assert createTree(frame, ["x"], weights=weights) == "n"
-    assert createTree(frame[::-1], ["x"], weights=weights[frame[::-1].index]) == "n"
-    with pytest.raises(DTreeError, match="another order"):
-        createTree(frame[::-1], ["x"], weights=weights)
-
-
-def test_numbered_rows_are_not_read_as_a_feature_and_a_class():
-    rows = table("10,y / 20,n")
-    with pytest.raises(DTreeError, match="a pair"):
-        classifyAll(grow(rows), ["x"], enumerate(rows))
-    with pytest.raises(DTreeError, match="a pair"):
-        classifyAll(
-            grow(rows), ["x"], frameOf(pytest.importorskip("pandas"), rows, "xt").iterrows()
-        )
-
-
-def test_a_frame_of_one_row_is_that_row_and_a_longer_one_is_refused(frames):
-    rows, labels = data("lenses.txt")
-    frame, tree = frameOf(frames, rows, [*labels, "t"]), createTree(rows, labels)
-    for number, row in enumerate(rows):
-        one = frame[number : number + 1]
-        assert classify(tree, labels, one) == row[-1]
-        assert classifyProba(tree, None, one)[row[-1]] == 1
-        assert explainRow(tree, None, one) == explainRow(tree, labels, row)
-    for call in (classify, classifyProba, explainRow):
-        with pytest.raises(DTreeError, match="classifyAll"):
-            call(tree, labels, frame[:2])
-
-
-def test_target_names_a_frames_class_and_labels_default_to_the_rest(frames):
-    rows, labels = data("lenses.txt")
-    frame = frameOf(frames, rows, [*labels, "t"])[["t", *labels]]
-    tree = createTree(frame, target="t")
-    assert tree == createTree(rows, labels)
-    assert classifyAll(tree, None, frame) == [row[-1] for row in rows]
-    assert evaluate(tree, None, frame)["accuracy"] == 1
-    assert evaluate(createTree(rows, labels[:]), None, frame, target="t")["accuracy"] == 1
-    assert crossValidate(frame, target="t", folds=3) == crossValidate(rows, labels, folds=3)
-    assert explainTree(frame, labels[2:], target="t", validation=frame).startswith("Root: 24 rows")
-
-
-@cases(
-    "call, message",
-    [
-        (lambda frame: createTree(frame), "target="),
-        (lambda frame: createTree(frame, ["a"]), r"any of \['b', 't'\]"),
-        (lambda frame: createTree(frame, target="T"), "no column 'T'"),
-        (lambda frame: createTree(frame, ["a", "t"], target="t"), "out of labels"),
-        (lambda frame: createTree(frame[["a", "b"]], frame["t"]), r"\(X, y\).*last column"),
-        (lambda frame: createTree(frame[["a", "b"]].to_numpy(), [1, 2, 3, 4]), r"\(X, y\)"),
-        (lambda frame: createTree(AB, ["a", "b"], target="t"), "no names"),
-        (lambda frame: createTree(AB), "labels: expected"),
-        (lambda frame: classify({"a": {"p": "y"}}, None, ["p"]), "made by hand"),
-    ],
-)
-def test_a_class_that_is_not_clear_is_an_error(call, message, frames):
-    with pytest.raises(DTreeError, match=message):
-        call(frameOf(frames, AB, "abt"))
-
-
-@cases(
-    "name, cells, values",
-    [
-        ("customerID", [f"c{n}" for n in range(30)], None),
-        ("note", [f"word {n % 16}" for n in range(30)], None),
-        ("note", [f"word {n % 15}" for n in range(30)], [f"word {n % 15}" for n in range(30)]),
-        ("total", ["1.5", " ", "2.25", "1.5"], [1.5, None, 2.25, 1.5]),
-        ("total", ["$7.25", "$9.50"], [7.25, 9.5]),
-        ("total", ["1,5", "2,25"], [1.5, 2.25]),
-        ("total", ["1e-05", "2e-05"], [1e-05, 2e-05]),
-        ("doors", ["2", "3", "4", "5more"], ["2", "3", "4", "5more"]),
-        ("zip", ["00501", "10001"], ["00501", "10001"]),
-        ("day", ["2024-01-31", "2024-02-02"], [date(2024, 1, 31), date(2024, 2, 2)]),
-    ],
-)
-def test_a_frames_text_is_read_unless_it_is_named_as_categorical(name, cells, values, frames):
-    def rowsOf(column):
-        return [["p", cell, f"k{number % 2}"] for number, cell in enumerate(column)]
-
-    frame, labels = frameOf(frames, rowsOf(cells), ["x", name, "t"]), ["x", name]
-    assert createTree(frame, labels, categorical=name) == createTree(rowsOf(cells), labels)
-    assert createTree(frame, labels) == (createTree(rowsOf(values), labels) if values else "k0")
-
-
-def test_a_frames_target_of_numbers_held_as_text_is_a_measurement(frames):
-    frame = frameOf(frames, [[n, f"{n}.5"] for n in range(30)], "xt")
-    assert classify(createTree(frame, target="t"), [7]) == 7.5
-    assert classify(createTree(frame, target="t", regression=False), [7]) == "7.5"
-
-
-@cases(
-    "cells, threshold",
-    [
-        ([timedelta(days=n) for n in range(8)], 3.5),
-        ([timedelta(hours=6 * n) for n in range(8)], 0.875),
-        ([time(n, 30) for n in range(8)], 4),
-    ],
-)
-def test_a_duration_is_days_and_a_time_of_day_is_hours(cells, threshold, frames):
-    rows = [list(pair) for pair in zip(cells, "aaaabbbb")]
-    frame, tree = frameOf(frames, rows, "xt"), grow(rows)
-    assert tree == {"x": {("<=", threshold): "a", (">", threshold): "b"}}
-    assert createTree(frame, ["x"]) == tree
-    assert classifyAll(tree, None, frame) == list("aaaabbbb")
-    assert classify(tree, None, rows[4]) == "b"
-
-
-def test_bins_periods_and_enums_become_text_that_can_be_stored(tmp_path):
-    pandas, Level = pytest.importorskip("pandas"), enum.Enum("Level", "LOW HIGH")
-    columns = {
-        ("(0, 5]", "(5, 9]"): pandas.cut([1, 7], [0, 5, 9]),
-        ("2024-01", "2024-02"): pandas.period_range("2024-01", periods=2, freq="M"),
-        ("LOW", "HIGH"): list(Level),
-    }
-    for texts, cells in columns.items():
-        frame = pandas.DataFrame({"x": cells, "t": ["a", "b"]})
-        storeTree(createTree(frame, ["x"]), tmp_path / "tree")
-        tree = grabTree(tmp_path / "tree")
-        assert tree == {"x": dict(zip(texts, "ab"))}
-        assert classifyAll(tree, None, frame) == ["a", "b"]
-        assert classify(tree, None, [cells[1]]) == "b"
-
-
-def test_a_pyarrow_dictionary_column_is_categorical():
-    pandas, pyarrow = pytest.importorskip("pandas"), pytest.importorskip("pyarrow")
-    arrow = pyarrow.table({"x": pyarrow.array([10, 200]).dictionary_encode(), "t": ["a", "b"]})
-    for frame in (arrow, arrow.to_pandas(types_mapper=pandas.ArrowDtype)):
-        assert createTree(frame, target="t") == {"x": {10: "a", 200: "b"}}
-
-
-def test_a_lazy_frame_is_collected():
-    frame = frameOf(pytest.importorskip("polars"), AB, "abt").lazy()
-    assert classifyAll(createTree(frame, target="t"), None, frame) == list("ynyy")
-
-
-def test_splitdataset_takes_pandas_own_missing_mark():
-    gap = pytest.importorskip("pandas").NA
-    assert splitDataSet([[gap, "a"], [1, "b"]], 0, 1) == [["b"]]
-    assert splitDataSet([[gap, "a"], [1, "b"]], 0, gap) == [["a"]]
-
-
-# ---- One reading, whichever way a table comes in ----
+# ---- 4. One reading, whichever way a table comes in ----
 
 
 def messyTable(seed):
@@ -2096,7 +1799,7 @@ def test_a_date_in_text_is_read_as_a_file_would_have_it(text, answer):
     assert classify(tree, [f"2024-01-01 {text}"]) == answer
 
 
-# ---- 5. Pruning ----
+# ---- 6. Pruning ----
 
 
 @seeds
@@ -2162,7 +1865,7 @@ def test_pruning_compares_the_worked_figures():
 
 
 @cases("algorithm", ALGORITHMS)
-@cases("prune", dtree._PRUNERS)
+@cases("prune", PRUNERS)
 def test_every_method_prunes_every_algorithm_repeatably(algorithm, prune):
     rows = randomTable(4, rows=120, missing=0.05)
     tree = grow(rows, algorithm=algorithm, prune=prune)
@@ -2249,7 +1952,20 @@ def test_entropy_pruning_has_a_price_of_its_own(seed):
     assert "alpha, is 5.25 by default" in explainTree(rows, list("xyzu"), prune="entropy")
 
 
-# ---- 6. The options ----
+@cases("criterion", ["gini", "twoing"])
+def test_hybrids_worth_is_in_bits_whatever_the_criterion(criterion):
+    # Li Hang's gain for owning a home is 0.41997, on 15 rows.
+    text = explainTree(*createDataSet(), algorithm="hybrid", criterion=criterion)
+    assert re.search(r"有自己的房子 .* 6\.30  <- best", text)
+
+
+def test_weights_of_classes_name_a_lone_leaf_too():
+    rows = counted(a=(30, 10))
+    assert grow(rows, algorithm="hybrid") == "y"
+    assert grow(rows, algorithm="hybrid", classWeight={"n": 4}) == "n"
+
+
+# ---- 7. The options ----
 
 
 @cases(
@@ -2321,7 +2037,441 @@ def test_every_option_is_in_a_docstring_and_has_a_flag(capsys):
         assert re.search(rf"(?m)^{name} +\w", createTree.__doc__)
 
 
-# ---- 7. Scoring trees ----
+# ---- 8. The checks ----
+
+
+@cases(
+    "call, message",
+    [
+        (lambda: createTree([], []), "empty"),
+        (lambda: majorityCnt([]), "empty"),
+        (lambda: majorityCnt(table("a,y")), "row 1, classList: expected text"),
+        (lambda: splitDataSet(table("1,y"), 0, ("<=", 1)), "one of the column's values"),
+        (lambda: loadDataSet(None), "expected a path"),
+        (lambda: classify(grow(table("a,y / b,n")), ["x"], {"X": "a"}), "expected 'x'"),
+        (lambda: grow(table("a,b,y / a,n")), "row 2: expected 3 values"),
+        (lambda: createTree(table("a,b,y"), ["x"]), "expected 2 labels"),
+        (lambda: createTree(table("a,b,y"), ["x", "x"]), "'x' is repeated"),
+        (lambda: createTree(["ay", "bn"], ["x"]), "row 1: expected a list"),
+        (lambda: grow([[math.inf, "y"], [1, "n"]]), "row 1, feature 'x'.*inf"),
+        (lambda: grow([["a", "y"], [["b"], "n"]]), "row 2, feature 'x'"),
+        (lambda: grow(table("a,y"), missing="a"), "lists are taken as they are"),
+        (lambda: grow([[1.5, "y"], ["?", "n"]]), r"expected numbers, got '\?'"),
+        (lambda: calcInfoGain(table("a,y"), 1), "axis"),
+        (lambda: grow(table("a,y / b,n"), validation=[]), "validation: .*empty"),
+        (lambda: splitDataSet(table("a,y"), 2, "a"), "axis"),
+        (lambda: createDataSet("iris"), "'loan' or 'fish'"),
+        (lambda: classify(table("a,y"), ["x"], ["a"]), "expected a tree"),
+        (lambda: getNumLeafs(table("a,y")), "expected a tree"),
+        (lambda: formatTree({"x": {}}), "expected a tree"),
+        (lambda: formatTree({"x": {("<", 1): "y"}}), "branches of 'x'"),
+        (lambda: classify(LOAN_TREE, ["有自己的房子"], [1, 1, 1]), "expected 1 values"),
+        (lambda: classify(LOAN_TREE, ["有工作"], [1]), "tests '有自己的房子'"),
+        (lambda: classify(LOAN_TREE, ["有自己的房子"], ["a"]), "expected a number, got 'a'"),
+        (lambda: classify(grow(table("10,y / 20,n")), ["x"], ["1x"]), "expected a number"),
+        (lambda: classify(grow(table("a,y / b,n")), ["x"], [1]), "expected text"),
+        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], [1]]), "row 2"),
+        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], [["a"], []]), "row 2"),
+        (lambda: classifyAll(grow(table("a,y / b,n")), ["x"], ["a", "b"]), "row 1"),
+    ],
+)
+def test_bad_arguments_get_a_clear_error(call, message):
+    with pytest.raises(DTreeError, match=message):
+        call()
+
+
+def test_only_id3_reads_one_digit_numbers_as_codes_and_names_overrule_it():
+    digits, tens = table("1,a / 2,b / 3,b"), table("10,a / 20,b / 30,b")
+    assert grow(digits) == {"x": {1: "a", 2: "b", 3: "b"}}
+    cut = {"x": {("<=", 1.5): "a", (">", 1.5): "b"}}
+    assert grow(digits, numeric=["x"]) == grow(digits, algorithm="CART") == cut
+    assert grow(tens) == {"x": {("<=", 15): "a", (">", 15): "b"}}
+    assert grow(tens, categorical="x") == {"x": {10: "a", 20: "b", 30: "b"}}
+    assert ("in", (True,)) in grow([[True, "a"], [False, "b"]], algorithm="CART")["x"]
+
+
+@cases(
+    "targets, regression",
+    [([0, 1, 1], False), ([1, 2, 3, 3], False), ([0.5, 1, 1], True), ([150, 320, 275, 990], True)],
+)
+def test_the_last_column_decides_between_classes_and_regression(targets, regression):
+    rows = [[f"v{i}", y] for i, y in enumerate(targets)]
+    assert ("rmse" in evaluate(grow(rows), ["x"], rows)) == regression
+    assert "accuracy" in evaluate(grow(rows, algorithm="ID3"), ["x"], rows)
+
+
+def test_codes_that_could_be_measurements_ask_for_a_decision():
+    rows = [[i, i % 26] for i in range(104)]
+    with pytest.raises(DTreeError, match="regression="):
+        grow(rows)
+    assert type(classify(grow(rows, regression=False), ["x"], [3])) is int
+    assert type(classify(grow(rows, regression=True), ["x"], [3])) is float
+
+
+def test_tuples_and_arrays_give_plain_values_and_rows_with_no_class_are_left_out():
+    class Array:  # NumPy's arrays and scalars both give their plain form by tolist().
+        def __init__(self, value):
+            self.tolist = lambda: value
+
+    rows, labels = createDataSet()
+    forms = [tuple(map(tuple, rows)), Array(rows), [list(map(Array, row)) for row in rows]]
+    for form in [*forms, [*rows, [1, 1, 1, 1, None]]]:
+        assert repr(createTree(form, tuple(labels))) == repr(LOAN_TREE)
+
+
+WEEKS = [[date(2024, 1, 1) + timedelta(7 * n), "low" if n < 6 else "high"] for n in range(12)]
+
+
+@cases("algorithm", ALGORITHMS)
+def test_dates_are_cut_at_iso_text_and_compared_as_times(algorithm, tmp_path):
+    storeTree(grow(WEEKS, algorithm=algorithm), tmp_path / "tree")
+    tree, cut = grabTree(tmp_path / "tree"), "2024-02-05" if algorithm == "C4.5" else "2024-02-08"
+    assert tree == {"x": {("<=", cut): "low", (">", cut): "high"}}
+    times = [date(2024, 4, 30), cut, f"{cut}T00:00", f"{cut} 00:01", datetime(2023, 1, 1, 12)]
+    assert classifyAll(tree, ["x"], zip(times)) == ["high", "low", "low", "high", "low"]
+
+
+@cases("value", ["01/04/2024", "soon", 20240430])
+def test_a_date_threshold_refuses_anything_else(value):
+    with pytest.raises(DTreeError, match="expected a date"):
+        classify(grow(WEEKS), ["x"], [value])
+
+
+def test_times_with_zones_are_compared_in_utc():
+    east = timezone(timedelta(hours=8))
+    rows = [
+        [datetime(2024, 1, 1, 9, tzinfo=east), "a"],
+        [datetime(2024, 1, 1, 2, tzinfo=timezone.utc), "b"],
+    ]
+    assert grow(rows) == {
+        "x": {("<=", "2024-01-01 01:30:00"): "a", (">", "2024-01-01 01:30:00"): "b"}
+    }
+
+
+def test_text_that_spells_a_date_stays_a_category():
+    assert getNumLeafs(grow([[str(day), label] for day, label in WEEKS])) == 12
+
+
+@seeds
+@cases("algorithm, classes", [("ID3", 3), ("CART", 3), ("CART", 0)])
+def test_a_whole_weight_is_that_many_copies_of_the_row(seed, algorithm, classes):
+    rows, rng = randomTable(seed, classes=classes), random.Random(seed)
+    weights = [rng.randrange(4) for _ in rows]
+    copies = [row for row, weight in zip(rows, weights) for _ in range(weight)]
+    trees = grow(rows, algorithm=algorithm, weights=weights), grow(copies, algorithm=algorithm)
+    assert len({re.sub(r" \(.*", "", formatTree(tree)) for tree in trees}) == 1
+
+
+@cases("algorithm", ALGORITHMS)
+@cases("prune", ["none", *PRUNERS])
+def test_only_the_proportions_of_weights_matter(algorithm, prune):
+    rows, options = randomTable(5, rows=60, missing=0.05), {"algorithm": algorithm, "prune": prune}
+    byRow = grow(rows, weights=[4096 if row[-1] == "k1" else 1024 for row in rows], **options)
+    assert formatTree(byRow) == formatTree(grow(rows, classWeight={"k1": 4}, **options))
+    assert formatTree(byRow) != formatTree(grow(rows, **options))
+
+
+def test_rows_too_light_to_register_offer_no_split():
+    rows = table("10,a / 20,b / ?,a / ?,b / ?,b")
+    assert grow(rows, algorithm="CART", weights=[1e-30, 1e-30, 1, 1, 1]) == "b"
+
+
+def test_balanced_classes_weigh_the_same():
+    tree = grow(counted(a=(6,), b=(2, 2)), classWeight="balanced")
+    assert formatTree(tree).splitlines() == [
+        "|-- x = a -> y (weight 3.75)",
+        "`-- x = b -> n (weight 6.25, 1.25 wrong)",
+    ]
+
+
+@cases("kind", [str, float])
+def test_limits_count_rows_whatever_they_weigh(kind):
+    rows, weights = [[kind(10 * n), "ab"[n > 1]] for n in range(1, 5)], [1e-6, 1, 1, 1]
+    assert classify(grow(rows, algorithm="CART", weights=weights), ["x"], rows[0]) == "a"
+    limited = grow(rows, algorithm="CART", weights=[9, 1, 1, 1], minLeaf=2)
+    assert [len(part) for part in partition(limited, rows).values()] == [2, 2]
+
+
+AB = table("p,p,y / p,q,n / q,p,y / q,q,y")
+Pair = namedtuple("Pair", "b a")
+
+
+@cases(
+    "row", [{"b": "q", "a": "p"}, {"id": 7, "b": "q", "a": "p"}, Pair("q", "p"), {0: "p", 1: "q"}]
+)
+def test_a_row_goes_by_its_names_unless_it_has_none_of_ours(row):
+    tree, labels = createTree(AB, ["a", "b"]), ["a", "b"]
+    assert classify(tree, labels, row) == classifyAll(tree, labels, [row])[0] == "n"
+    assert classifyProba(tree, labels, row)["n"] == 1
+    assert explainRow(tree, labels, row)[0] == "n"
+
+
+def test_only_the_names_that_the_tree_tests_are_needed():
+    tree = createTree(AB, ["a", "b"])
+    with pytest.raises(DTreeError, match="expected 'b'"):
+        classifyAll(tree, ["a", "b"], [{"a": "q", "b": "p"}, {"a": "q", "B": "p"}])
+    assert classify(tree, ["a", "b", "c"], {"a": "p", "b": "q"}) == "n"
+
+
+def test_the_class_is_the_column_left_over_or_the_trees_own_and_is_never_guessed():
+    tree = createTree([{"t": t, "b": b, "a": a} for a, b, t in AB], ["a", "b"])
+    wider = [{"t": t, "b": b, "a": a, "note": "y"} for a, b, t in AB]
+    assert tree == createTree(AB, ["a", "b"])
+    assert evaluate(tree, ["a", "b"], wider)["accuracy"] == 1
+    assert createTree(wider, ["a", "b"], target="t") == tree
+    with pytest.raises(DTreeError, match=r"any of \['t', 'note'\].*target="):
+        createTree(wider, ["a", "b"])
+    with pytest.raises(DTreeError, match="target="):
+        evaluate(createTree(AB, ["a", "b"]), ["a", "b"], wider)
+
+
+def test_a_frame_is_matched_by_name_in_every_function(frames):
+    rows, labels = data("iris.csv")
+    frame, tree = (
+        frameOf(frames, rows, [*labels, "kind"])[["kind", *labels[::-1]]],
+        createTree(rows, labels),
+    )
+    assert repr(createTree(frame, labels)) == repr(tree)
+    assert classifyAll(tree, labels, frame) == [row[-1] for row in rows]
+    assert evaluate(tree, labels, frame) == evaluate(tree, labels, rows)
+    assert crossValidate(frame, labels, folds=3) == crossValidate(rows, labels, folds=3)
+    assert explainTree(frame, labels, validation=frame) == explainTree(
+        rows, labels, validation=rows
+    )
+    with pytest.raises(DTreeError, match="expected 'petalwidth'"):
+        classifyAll(tree, labels, frame[labels[:3]])
+
+
+def test_the_chapters_functions_take_a_frame(frames):
+    rows, labels = createDataSet()
+    frame = frameOf(frames, rows, [*labels, "class"])
+    assert (calcShannonEnt(frame), chooseBestFeature(frame)) == (calcShannonEnt(rows), 2)
+    assert (splitDataSet(frame, 2, 1), majorityCnt(frame["class"])) == (
+        splitDataSet(rows, 2, 1),
+        "yes",
+    )
+
+
+def test_a_frames_times_are_measurements_and_its_gaps_are_missing(frames):
+    rows = [[datetime(day.year, day.month, day.day), label] for day, label in WEEKS] + [
+        [None, "low"]
+    ]
+    frame = frameOf(frames, rows, ["x", "level"])
+    assert formatTree(createTree(frame, ["x"])) == formatTree(grow(rows))
+    assert classifyAll(grow(rows), ["x"], frame) == [row[-1] for row in rows]
+
+
+@cases("names", [["x", "y"], [0, 1]])
+def test_a_categorical_column_of_numbers_is_categories(names):
+    frame = frameOf(pytest.importorskip("pandas"), table("10,150 / 20,320 / 30,990"), names)
+    assert repr(createTree(frame.astype("category"), ["x"])) == "{'x': {10: 150, 20: 320, 30: 990}}"
+
+
+def test_series_and_itertuples_go_by_name():
+    frame = frameOf(pytest.importorskip("pandas"), AB, "abt")[["t", "b", "a"]]
+    tree = createTree(frame.itertuples(), ["a", "b"])
+    assert classifyAll(tree, ["a", "b"], frame.itertuples()) == list("ynyy")
+    assert [classify(tree, ["a", "b"], row) for _, row in frame.iterrows()] == list("ynyy")
+
+
+@cases("labels", [["a", "petal length"], ["sepal length", "petal length"]])
+def test_names_that_itertuples_changed_are_an_error(labels):
+    frame = frameOf(pytest.importorskip("pandas"), AB, [*labels, "t"])
+    with pytest.raises(DTreeError, match="pass the frame"):
+        classifyAll(createTree(frame, labels), labels, frame[labels[::-1]].itertuples())
+
+
+def test_numpys_records_and_times_are_made_plain():
+    numpy = pytest.importorskip("numpy")
+    records = numpy.array(
+        [(label, day) for day, label in WEEKS], dtype=[("t", "U4"), ("x", "M8[ns]")]
+    )
+    assert repr(createTree(records, ["x"])) == repr(grow(WEEKS))
+    assert classify(grow(WEEKS), ["x"], records[-1]) == "high"
+    assert classify(grow(WEEKS), ["x"], records[-1:]) == "high"
+
+
+def test_weights_in_another_order_than_their_frame_are_refused():
+    pandas = pytest.importorskip("pandas")
+    frame, weights = frameOf(pandas, table("a,y / a,n"), "xt"), pandas.Series([1, 9])
+    assert createTree(frame, ["x"], weights=weights) == "n"
+    assert createTree(frame[::-1], ["x"], weights=weights[frame[::-1].index]) == "n"
+    with pytest.raises(DTreeError, match="another order"):
+        createTree(frame[::-1], ["x"], weights=weights)
+
+
+def test_numbered_rows_are_not_read_as_a_feature_and_a_class():
+    rows = table("10,y / 20,n")
+    with pytest.raises(DTreeError, match="a pair"):
+        classifyAll(grow(rows), ["x"], enumerate(rows))
+    with pytest.raises(DTreeError, match="a pair"):
+        classifyAll(
+            grow(rows), ["x"], frameOf(pytest.importorskip("pandas"), rows, "xt").iterrows()
+        )
+
+
+def test_a_frame_of_one_row_is_that_row_and_a_longer_one_is_refused(frames):
+    rows, labels = data("lenses.txt")
+    frame, tree = frameOf(frames, rows, [*labels, "t"]), createTree(rows, labels)
+    for number, row in enumerate(rows):
+        one = frame[number : number + 1]
+        assert classify(tree, labels, one) == row[-1]
+        assert classifyProba(tree, None, one)[row[-1]] == 1
+        assert explainRow(tree, None, one) == explainRow(tree, labels, row)
+    for call in (classify, classifyProba, explainRow):
+        with pytest.raises(DTreeError, match="classifyAll"):
+            call(tree, labels, frame[:2])
+
+
+def test_target_names_a_frames_class_and_labels_default_to_the_rest(frames):
+    rows, labels = data("lenses.txt")
+    frame = frameOf(frames, rows, [*labels, "t"])[["t", *labels]]
+    tree = createTree(frame, target="t")
+    assert tree == createTree(rows, labels)
+    assert classifyAll(tree, None, frame) == [row[-1] for row in rows]
+    assert evaluate(tree, None, frame)["accuracy"] == 1
+    assert evaluate(createTree(rows, labels[:]), None, frame, target="t")["accuracy"] == 1
+    assert crossValidate(frame, target="t", folds=3) == crossValidate(rows, labels, folds=3)
+    assert explainTree(frame, labels[2:], target="t", validation=frame).startswith("Root: 24 rows")
+
+
+@cases(
+    "call, message",
+    [
+        (lambda frame: createTree(frame), "target="),
+        (lambda frame: createTree(frame, ["a"]), r"any of \['b', 't'\]"),
+        (lambda frame: createTree(frame, target="T"), "no column 'T'"),
+        (lambda frame: createTree(frame, ["a", "t"], target="t"), "out of labels"),
+        (lambda frame: createTree(frame[["a", "b"]], frame["t"]), r"\(X, y\).*last column"),
+        (lambda frame: createTree(frame[["a", "b"]].to_numpy(), [1, 2, 3, 4]), r"\(X, y\)"),
+        (lambda frame: createTree(AB, ["a", "b"], target="t"), "no names"),
+        (lambda frame: createTree(AB), "labels: expected"),
+        (lambda frame: classify({"a": {"p": "y"}}, None, ["p"]), "made by hand"),
+    ],
+)
+def test_a_class_that_is_not_clear_is_an_error(call, message, frames):
+    with pytest.raises(DTreeError, match=message):
+        call(frameOf(frames, AB, "abt"))
+
+
+@cases(
+    "name, cells, values",
+    [
+        ("customerID", [f"c{n}" for n in range(30)], None),
+        ("note", [f"word {n % 16}" for n in range(30)], None),
+        ("note", [f"word {n % 15}" for n in range(30)], [f"word {n % 15}" for n in range(30)]),
+        ("total", ["1.5", " ", "2.25", "1.5"], [1.5, None, 2.25, 1.5]),
+        ("total", ["$7.25", "$9.50"], [7.25, 9.5]),
+        ("total", ["1,5", "2,25"], [1.5, 2.25]),
+        ("total", ["1e-05", "2e-05"], [1e-05, 2e-05]),
+        ("doors", ["2", "3", "4", "5more"], ["2", "3", "4", "5more"]),
+        ("zip", ["00501", "10001"], ["00501", "10001"]),
+        ("day", ["2024-01-31", "2024-02-02"], [date(2024, 1, 31), date(2024, 2, 2)]),
+    ],
+)
+def test_a_frames_text_is_read_unless_it_is_named_as_categorical(name, cells, values, frames):
+    def rowsOf(column):
+        return [["p", cell, f"k{number % 2}"] for number, cell in enumerate(column)]
+
+    frame, labels = frameOf(frames, rowsOf(cells), ["x", name, "t"]), ["x", name]
+    assert createTree(frame, labels, categorical=name) == createTree(rowsOf(cells), labels)
+    assert createTree(frame, labels) == (createTree(rowsOf(values), labels) if values else "k0")
+
+
+def test_a_frames_target_of_numbers_held_as_text_is_a_measurement(frames):
+    frame = frameOf(frames, [[n, f"{n}.5"] for n in range(30)], "xt")
+    assert classify(createTree(frame, target="t"), [7]) == 7.5
+    assert classify(createTree(frame, target="t", regression=False), [7]) == "7.5"
+
+
+@cases(
+    "cells, threshold",
+    [
+        ([timedelta(days=n) for n in range(8)], 3.5),
+        ([timedelta(hours=6 * n) for n in range(8)], 0.875),
+        ([time(n, 30) for n in range(8)], 4),
+    ],
+)
+def test_a_duration_is_days_and_a_time_of_day_is_hours(cells, threshold, frames):
+    rows = [list(pair) for pair in zip(cells, "aaaabbbb")]
+    frame, tree = frameOf(frames, rows, "xt"), grow(rows)
+    assert tree == {"x": {("<=", threshold): "a", (">", threshold): "b"}}
+    assert createTree(frame, ["x"]) == tree
+    assert classifyAll(tree, None, frame) == list("aaaabbbb")
+    assert classify(tree, None, rows[4]) == "b"
+
+
+def test_bins_periods_and_enums_become_text_that_can_be_stored(tmp_path):
+    pandas, Level = pytest.importorskip("pandas"), enum.Enum("Level", "LOW HIGH")
+    columns = {
+        ("(0, 5]", "(5, 9]"): pandas.cut([1, 7], [0, 5, 9]),
+        ("2024-01", "2024-02"): pandas.period_range("2024-01", periods=2, freq="M"),
+        ("LOW", "HIGH"): list(Level),
+    }
+    for texts, cells in columns.items():
+        frame = pandas.DataFrame({"x": cells, "t": ["a", "b"]})
+        storeTree(createTree(frame, ["x"]), tmp_path / "tree")
+        tree = grabTree(tmp_path / "tree")
+        assert tree == {"x": dict(zip(texts, "ab"))}
+        assert classifyAll(tree, None, frame) == ["a", "b"]
+        assert classify(tree, None, [cells[1]]) == "b"
+
+
+def test_a_pyarrow_dictionary_column_is_categorical():
+    pandas, pyarrow = pytest.importorskip("pandas"), pytest.importorskip("pyarrow")
+    arrow = pyarrow.table({"x": pyarrow.array([10, 200]).dictionary_encode(), "t": ["a", "b"]})
+    for frame in (arrow, arrow.to_pandas(types_mapper=pandas.ArrowDtype)):
+        assert createTree(frame, target="t") == {"x": {10: "a", 200: "b"}}
+
+
+def test_a_lazy_frame_is_collected():
+    frame = frameOf(pytest.importorskip("polars"), AB, "abt").lazy()
+    assert classifyAll(createTree(frame, target="t"), None, frame) == list("ynyy")
+
+
+def test_splitdataset_takes_pandas_own_missing_mark():
+    gap = pytest.importorskip("pandas").NA
+    assert splitDataSet([[gap, "a"], [1, "b"]], 0, 1) == [["b"]]
+    assert splitDataSet([[gap, "a"], [1, "b"]], 0, gap) == [["a"]]
+
+
+@cases(
+    "call, message",
+    [
+        (lambda: grow(table("a,? / b,?")), "every row lacks a class"),
+        (lambda: createTree([{"x": "a", "y": "NA"}], target="y"), "no row has a value for y"),
+        (lambda: createTree([{"x": "a", "y": "p"}], target=["y"]), "the name of one column"),
+        (lambda: createTree([{"x": "a"}], ["x"]), "expected a class"),
+        (lambda: createTree(table("a,y"), [["x"]]), "a name for each feature"),
+        (lambda: createTree(table("a,y"), ["x"], "x"), "featLabels: expected a list"),
+        (lambda: grow(table("a,y / b,n"), prune="early"), "3 rows or more"),
+        (lambda: calcInfoGain([], 0), "it is empty"),
+        (lambda: chooseBestFeature([[[1], "y"], [[2], "n"]]), r"row 1, feature 0: .* got \[1\]"),
+        (lambda: splitDataSet(table("a,y"), 2, "a"), "axis: expected a column from 0 to 1"),
+        (lambda: classifyAll(LOAN_TREE, [], [[]]), "the tree tests '有自己的房子'"),
+        (lambda: loadDataSet(ROOT / "data/loan.txt", separator="::"), "one character"),
+        (lambda: loadDataSet(ROOT / "data/loan.txt", encoding="klingon"), "such as gbk"),
+        (lambda: loadDataSet(ROOT / "data/loan.txt", names=["a"]), "expected 5 names, got 1"),
+    ],
+)
+def test_a_wrong_argument_is_named(call, message):
+    with pytest.raises(DTreeError, match=message):
+        call()
+
+
+def test_text_in_lists_is_read_by_a_measured_column_for_many_rows_as_for_one():
+    tree = grow([[n + 0.5, "hi" if n >= 20 else "lo"] for n in range(40)])
+    rows = [["35.6"], [" 2 "], ["20.1"]]
+    assert classifyAll(tree, rows) == [classify(tree, row) for row in rows] == ["hi", "lo", "hi"]
+
+
+def test_each_row_with_an_unseen_value_is_counted_though_the_value_recurs():
+    tree = grow(table("a,y / b,n"))
+    with pytest.warns(UserWarning, match="3 of 4 rows met a value unseen"):
+        classifyAll(tree, [["c"], ["a"], ["c"], ["c"]])
+
+
+# ---- 9. Answers and scores ----
 
 
 def test_scores_for_classes_follow_from_the_confusion_matrix():
@@ -2463,7 +2613,139 @@ def test_a_regressions_scores_can_be_printed_on_a_chinese_console():
     assert "R^2 1.000" in text.encode("gbk").decode("gbk")
 
 
-# ---- 8. Showing and explaining ----
+# ---- 10. Storing ----
+
+
+def test_the_books_pickle_load_opens_a_stored_tree(tmp_path):
+    storeTree(createTree(*createDataSet()), tmp_path / "tree")
+    tree = pickle.loads((tmp_path / "tree").read_bytes())
+    assert tree == LOAN_TREE
+    assert type(tree["有自己的房子"]) is dict
+
+
+def test_a_file_in_format_1_still_opens_whole(write):
+    # Written out by hand: releases must keep reading exactly this layout.
+    low, high = ("<=", 2.4999999), (">", 2.4999999)
+    total = ("a", 5.5, 2.0, {"a": 3.5, "b": 2.0})
+    split = {
+        "total": total,
+        "branches": {low: ("a", 3.5, 0.0, {"a": 3.5}), high: ("b", 2.0, 0.0, {"b": 2.0})},
+        "surrogates": [("y", {("in", ("p",)): 0, ("in", ("q",)): 1}, 0.9)],
+        "shown": 2.5,
+    }
+    about = {
+        "columns": ["y", "x"], "kinds": ["text", "numeric"], "target": "t", "classes": ["a", "b"],
+        "regression": False, "summary": total, "layout": ["id", "y", "x", "t"],
+        "reading": {"missing": ["?"], "decimal": None, "keepCase": False},
+    }  # fmt: skip
+    pickles = {"x": {low: "a", high: "b"}}, {"format": 1, "about": about, "splits": [split]}
+    tree = grabTree(write(b"\x80\x02U\x05dtree0" + b"".join(pickle.dumps(p, 2) for p in pickles)))
+    assert formatTree(tree) == "|-- x <= 2.5 -> a (3.5)\n`-- x > 2.5 -> b (2)"
+    assert classifyProba(tree, ["y", "x"], ["q", None]) == {"a": 0, "b": 1}
+    with pytest.raises(DTreeError, match="newer dtree"):
+        grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 5})))
+
+
+@cases("name", [f"format-{n}.{kind}" for n in (1, 2, 3, 4) for kind in ("tree", "pickle")])
+def test_a_tree_stored_or_pickled_by_an_earlier_release_opens_whole(name):
+    tree, (rows, labels) = grabTree(ROOT / ".ci/fixtures" / name), data("watermelon-numeric.txt")
+    fresh = createTree(rows, labels, algorithm="CART", maxDepth=2, surrogates=2)
+    assert tree == fresh
+    assert formatTree(tree) == formatTree(fresh)
+    for row in rows:
+        row[3] = None  # so that the surrogates are needed
+        assert classifyProba(tree, labels, row) == classifyProba(fresh, labels, row)
+
+
+@cases("protocol", range(6))
+def test_the_books_files_and_bare_pickles_open(protocol, write):
+    assert grabTree(write(pickle.dumps(LOAN_TREE, protocol))) == LOAN_TREE
+    tree = createTree(*data("vote.csv"), algorithm="CART", maxDepth=2)
+    twin = grabTree(write(pickle.dumps(tree, protocol).replace(b"dtree", b"trees")))
+    assert formatTree(twin) == formatTree(tree)
+    assert vars(top(twin)[1]) == vars(top(tree)[1])
+
+
+def test_a_python_2_pickle_opens_with_its_chinese_and_windows_line_ends(write):
+    text = b"(dp0\nS'\\xe6\\x88\\xbf'\np1\n(dp2\nI0\nS'no'\np3\nsI1\nS'yes'\np4\nss."
+    for content in (text, text.replace(b"\n", b"\r\n")):
+        assert grabTree(write(content)) == {"房": {0: "no", 1: "yes"}}
+
+
+def test_a_pickle_that_names_a_function_is_refused_and_not_run(write, tmp_path):
+    with pytest.raises(DTreeError, match="names 'os.mkdir'"):
+        grabTree(write(f"cos\nmkdir\n(V{(tmp_path / 'made').as_posix()}\ntR."))
+    assert not (tmp_path / "made").exists()
+
+
+def test_a_file_cut_off_anywhere_is_refused(write, tmp_path):
+    storeTree(grow(table("a,y / b,n")), tmp_path / "tree")
+    whole = (tmp_path / "tree").read_bytes()
+    for end in range(len(whole)):
+        with pytest.raises(DTreeError):
+            grabTree(write(whole[:end]))
+
+
+def test_pickles_that_are_no_tree_or_an_endless_one_are_refused(write):
+    loop, shared = {"x": {}}, "y"
+    loop["x"][0] = loop
+    for _ in range(40):
+        shared = {"x": {0: shared, 1: shared}}
+    for value in ([1, 2], None, {}, {"a": 1}, {"x": {0: ["y"]}}, loop, shared):
+        with pytest.raises(DTreeError):
+            grabTree(write(pickle.dumps(value)))
+
+
+def test_a_failed_store_leaves_the_old_file_whole(write, monkeypatch, tmp_path):
+    path = write("old")
+    with pytest.raises(DTreeError, match="could not be read back"):
+        storeTree({"x": {0: date(2020, 1, 1)}}, path)
+    monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
+    with pytest.raises(DTreeError, match="cannot write"):
+        storeTree(LOAN_TREE, path)
+    assert path.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_storing_over_a_file_keeps_its_permissions(write):
+    (path := write("old")).chmod(0o600)
+    mode = path.stat().st_mode
+    storeTree(LOAN_TREE, path)
+    assert path.stat().st_mode == mode
+    assert grabTree(path) == LOAN_TREE
+
+
+def test_a_tree_at_the_depth_limit_prints_draws_stores_and_loads(run, write):
+    write("".join(f"{x},{'ab'[x % 2]}\n" for x in range(2000)))
+    assert "depth 200 (the depth limit was reached)" in run(
+        "table.txt --algorithm id3 --save t --plot t.svg"
+    )
+    assert run("--load t --rules").count("if ") == 201
+    assert formatTree(pickle.loads(pickle.dumps(grabTree("t")))) in run("--load t")
+
+
+def test_a_damaged_tree_is_refused(write, tmp_path):
+    storeTree(grow(randomTable(0, rows=12, missing=0.1), algorithm="CART"), tmp_path / "tree")
+    whole = (tmp_path / "tree").read_bytes()
+    for content in set(mutations(whole, 300)) - {whole}:
+        with pytest.raises(DTreeError):
+            grabTree(write(content))
+
+
+def test_a_python_2_pickle_in_gbk_is_named_as_such(write):
+    with pytest.raises(DTreeError, match="Python 2 pickle.*GBK"):
+        grabTree(write(b"(dp0\nS'\\xb7\\xbf'\np1\n(dp2\nI0\nS'no'\np3\nss."))
+
+
+def test_reading_a_small_file_takes_little_memory():
+    tracemalloc.start()
+    data("loan.txt")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**20
+
+
+# ---- 11. Showing and explaining ----
 
 NASTY = ['<=30 & "x"', "back\\slash\\", "two\nlines", "\x1b[31mred", "</text>&amp;"]
 
@@ -2741,139 +3023,7 @@ def test_classes_that_are_numbers_are_set_off_from_their_counts():
     assert explainRow(grow(rows), None, ["a"]).startswith("0 (0: 66.7%, 1: 33.3%)")
 
 
-# ---- 9. Storing ----
-
-
-def test_the_books_pickle_load_opens_a_stored_tree(tmp_path):
-    storeTree(createTree(*createDataSet()), tmp_path / "tree")
-    tree = pickle.loads((tmp_path / "tree").read_bytes())
-    assert tree == LOAN_TREE
-    assert type(tree["有自己的房子"]) is dict
-
-
-def test_a_file_in_format_1_still_opens_whole(write):
-    # Written out by hand: releases must keep reading exactly this layout.
-    low, high = ("<=", 2.4999999), (">", 2.4999999)
-    total = ("a", 5.5, 2.0, {"a": 3.5, "b": 2.0})
-    split = {
-        "total": total,
-        "branches": {low: ("a", 3.5, 0.0, {"a": 3.5}), high: ("b", 2.0, 0.0, {"b": 2.0})},
-        "surrogates": [("y", {("in", ("p",)): 0, ("in", ("q",)): 1}, 0.9)],
-        "shown": 2.5,
-    }
-    about = {
-        "columns": ["y", "x"], "kinds": ["text", "numeric"], "target": "t", "classes": ["a", "b"],
-        "regression": False, "summary": total, "layout": ["id", "y", "x", "t"],
-        "reading": {"missing": ["?"], "decimal": None, "keepCase": False},
-    }  # fmt: skip
-    pickles = {"x": {low: "a", high: "b"}}, {"format": 1, "about": about, "splits": [split]}
-    tree = grabTree(write(b"\x80\x02U\x05dtree0" + b"".join(pickle.dumps(p, 2) for p in pickles)))
-    assert formatTree(tree) == "|-- x <= 2.5 -> a (3.5)\n`-- x > 2.5 -> b (2)"
-    assert classifyProba(tree, ["y", "x"], ["q", None]) == {"a": 0, "b": 1}
-    with pytest.raises(DTreeError, match="newer dtree"):
-        grabTree(write(pickle.dumps("a") + pickle.dumps({"format": 5})))
-
-
-@cases("name", [f"format-{n}.{kind}" for n in (1, 2, 3, 4) for kind in ("tree", "pickle")])
-def test_a_tree_stored_or_pickled_by_an_earlier_release_opens_whole(name):
-    tree, (rows, labels) = grabTree(ROOT / ".ci/fixtures" / name), data("watermelon-numeric.txt")
-    fresh = createTree(rows, labels, algorithm="CART", maxDepth=2, surrogates=2)
-    assert tree == fresh
-    assert formatTree(tree) == formatTree(fresh)
-    for row in rows:
-        row[3] = None  # so that the surrogates are needed
-        assert classifyProba(tree, labels, row) == classifyProba(fresh, labels, row)
-
-
-@cases("protocol", range(6))
-def test_the_books_files_and_bare_pickles_open(protocol, write):
-    assert grabTree(write(pickle.dumps(LOAN_TREE, protocol))) == LOAN_TREE
-    tree = createTree(*data("vote.csv"), algorithm="CART", maxDepth=2)
-    twin = grabTree(write(pickle.dumps(tree, protocol).replace(b"dtree", b"trees")))
-    assert formatTree(twin) == formatTree(tree)
-    assert vars(top(twin)[1]) == vars(top(tree)[1])
-
-
-def test_a_python_2_pickle_opens_with_its_chinese_and_windows_line_ends(write):
-    text = b"(dp0\nS'\\xe6\\x88\\xbf'\np1\n(dp2\nI0\nS'no'\np3\nsI1\nS'yes'\np4\nss."
-    for content in (text, text.replace(b"\n", b"\r\n")):
-        assert grabTree(write(content)) == {"房": {0: "no", 1: "yes"}}
-
-
-def test_a_pickle_that_names_a_function_is_refused_and_not_run(write, tmp_path):
-    with pytest.raises(DTreeError, match="names 'os.mkdir'"):
-        grabTree(write(f"cos\nmkdir\n(V{(tmp_path / 'made').as_posix()}\ntR."))
-    assert not (tmp_path / "made").exists()
-
-
-def test_a_file_cut_off_anywhere_is_refused(write, tmp_path):
-    storeTree(grow(table("a,y / b,n")), tmp_path / "tree")
-    whole = (tmp_path / "tree").read_bytes()
-    for end in range(len(whole)):
-        with pytest.raises(DTreeError):
-            grabTree(write(whole[:end]))
-
-
-def test_pickles_that_are_no_tree_or_an_endless_one_are_refused(write):
-    loop, shared = {"x": {}}, "y"
-    loop["x"][0] = loop
-    for _ in range(40):
-        shared = {"x": {0: shared, 1: shared}}
-    for value in ([1, 2], None, {}, {"a": 1}, {"x": {0: ["y"]}}, loop, shared):
-        with pytest.raises(DTreeError):
-            grabTree(write(pickle.dumps(value)))
-
-
-def test_a_failed_store_leaves_the_old_file_whole(write, monkeypatch, tmp_path):
-    path = write("old")
-    with pytest.raises(DTreeError, match="could not be read back"):
-        storeTree({"x": {0: date(2020, 1, 1)}}, path)
-    monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
-    with pytest.raises(DTreeError, match="cannot write"):
-        storeTree(LOAN_TREE, path)
-    assert path.read_text() == "old"
-    assert list(tmp_path.iterdir()) == [path]
-
-
-def test_storing_over_a_file_keeps_its_permissions(write):
-    (path := write("old")).chmod(0o600)
-    mode = path.stat().st_mode
-    storeTree(LOAN_TREE, path)
-    assert path.stat().st_mode == mode
-    assert grabTree(path) == LOAN_TREE
-
-
-def test_a_tree_at_the_depth_limit_prints_draws_stores_and_loads(run, write):
-    write("".join(f"{x},{'ab'[x % 2]}\n" for x in range(2000)))
-    assert "depth 200 (the depth limit was reached)" in run(
-        "table.txt --algorithm id3 --save t --plot t.svg"
-    )
-    assert run("--load t --rules").count("if ") == 201
-    assert formatTree(pickle.loads(pickle.dumps(grabTree("t")))) in run("--load t")
-
-
-def test_a_damaged_tree_is_refused(write, tmp_path):
-    storeTree(grow(randomTable(0, rows=12, missing=0.1), algorithm="CART"), tmp_path / "tree")
-    whole = (tmp_path / "tree").read_bytes()
-    for content in set(mutations(whole, 300)) - {whole}:
-        with pytest.raises(DTreeError):
-            grabTree(write(content))
-
-
-def test_a_python_2_pickle_in_gbk_is_named_as_such(write):
-    with pytest.raises(DTreeError, match="Python 2 pickle.*GBK"):
-        grabTree(write(b"(dp0\nS'\\xb7\\xbf'\np1\n(dp2\nI0\nS'no'\np3\nss."))
-
-
-def test_reading_a_small_file_takes_little_memory():
-    tracemalloc.start()
-    data("loan.txt")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 2**20
-
-
-# ---- 10. Reading tables ----
+# ---- 12. Reading files ----
 
 CLEAN = "sky,wind speed,play\nsun,1.5,no\nsun,12,no\nrain,2.25,yes\nrain,?,yes\n"
 ROWS = [["sun", 1.5, "no"], ["sun", 12, "no"], ["rain", 2.25, "yes"], ["rain", None, "yes"]]
@@ -3397,7 +3547,7 @@ def test_a_title_needs_no_header_below_it(title, options, write):
     assert loadDataSet(path, **options)[0] == [[5.1, 3.5, "a"], [4.9, 3.1, "a"], [6.3, 2.5, "b"]]
 
 
-# ---- 11. The command ----
+# ---- 13. The command ----
 
 
 def test_the_summary_says_what_was_read(run, write):
@@ -3868,12 +4018,19 @@ def test_output_replaces_its_own_file_when_a_name_holds_a_line_break(run, write)
 README = (ROOT / "README.md").read_text("utf-8")
 
 
-def test_the_readmes_commands_print_what_it_shows(run):
+def test_the_readmes_commands_print_what_it_shows_and_write_their_files(run):
     examples = re.findall(r"(?m)^\$ python dtree.py (.*)\n((?:(?!\$ |```).*\n)*)", README)
     assert len(examples) >= 3
     for words, shown in examples:
         out = run(words)
-        assert doctest.OutputChecker().check_output(shown or out, out, doctest.ELLIPSIS), out
+        assert doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS), out
+    assert "physician-fee-freeze" in "".join(ElementTree.parse("vote.svg").getroot().itertext())
+    with open("answers.csv", encoding="utf-8-sig", newline="") as file:
+        answers = list(csv.DictReader(file))
+    assert len(answers) == 435
+    assert fmean(row["predicted"] == row["Class"] for row in answers) > 0.95
+    for row in answers:
+        assert float(row["P(democrat)"]) + float(row["P(republican)"]) == approx(1, abs=1e-5)
 
 
 def test_the_examples_in_help_run(run, capsys):
