@@ -79,6 +79,7 @@ Test = Any  # the key of a branch: a value, ('<=', t), ('>', t) or ('in', values
 Tests = Collection[Test]  # those of one split
 Tree = Any  # {feature: {test: subtree}}, or a leaf
 Row = Sequence[Cell]
+Places = Sequence[int]  # such as some rows' numbers in a table, or their lines in a file
 Values = Iterable[Cell]  # any cells, such as a column's
 DataSet = Sequence[Row]  # rows as a caller gives them; arrays and data frames are taken too
 Rows = list[list[Cell]]  # rows as plain lists
@@ -241,7 +242,7 @@ def createTree(
     """
     table = _holdOut(_checkTable(dataSet, labels, options))
     if table.isForTheChapter:
-        tree = growTree(table.rows, table.labels[:])
+        tree = growTree(table.rows, list(table.labels))
         tree = _withCounts(tree, table.root())
     else:
         tree = _growBeyondTheBook(table)
@@ -410,7 +411,7 @@ class _Table(NamedTuple):
     """The training rows, made plain, with all that is settled about them."""
 
     rules: _Rules
-    labels: list[Hashable]
+    labels: Labels
     columns: list[_Column]
     schema: _Schema
     classes: dict[Cell, int]  # each with its place in the table; none in regression
@@ -675,7 +676,7 @@ class _Node:
         self.rowCount = len(dataSet)
         self.table = table
         self.rules = table.rules
-        self.axes: Sequence[int] = range(len(table.labels)) if axes is None else axes
+        self.axes = range(len(table.labels)) if axes is None else axes
         self.depth = depth
         self.summary = self.average() if table.rules.regression else self.vote()
 
@@ -1724,7 +1725,7 @@ def _areWhole(values: Values) -> bool:
 
 
 def _areCodes(values: Collection[Cell]) -> bool:
-    return len(values) < 20 and all(value in range(-9, 10) for value in values)
+    return all(value in range(-9, 10) for value in values)
 
 
 def _asSequence(value: Any, what: Hashable) -> Sequence[Any]:
@@ -1762,7 +1763,7 @@ def _commonest(cells: Values) -> Cell:
     return cell
 
 
-def _pick(items: Sequence[_T], numbers: Iterable[int]) -> list[_T]:
+def _pick(items: Sequence[_T], numbers: Places) -> list[_T]:
     return [items[number] for number in numbers]
 
 
@@ -2009,6 +2010,7 @@ def _checkTests(feature: Hashable, tests: Tests) -> None:
 
 Surrogates = list[tuple[Hashable, dict[Test, int], float]]  # (feature, test -> branch, agreement)
 Stored = Optional[dict[str, Any]]  # a record as built-in values
+_MARKS = ("?", "NA", "N/A", "n/a", "NaN")  # what stands for a missing value, besides an empty cell
 _UNNAMED = "class"  # what the last column is called when nothing names it
 
 
@@ -2052,7 +2054,7 @@ class _Form(NamedTuple):
     span: tuple[float, float] = (0, 50)  # of percentages; by default, bare fractions are doubted
     dates: str | None = None  # the order of day, month and year
     decimal: str | None = None
-    missing: Sequence[str] = ("?", "NA", "N/A", "n/a", "NaN")  # as well as an empty cell
+    missing: Sequence[str] = _MARKS
     keepCase: bool = False
     words: Mapping[Cell, None] = {}  # its categories, in the table's order
     isNeeded: bool = True  # The tree tests it, or has it as a surrogate.
@@ -2073,6 +2075,10 @@ class _Schema(NamedTuple):
     criterion: str | None = None
     guess: Cell = None  # the majority or mean of the rows, whatever they weigh
     hasGaps: bool = False
+
+    @property
+    def labels(self) -> Labels:
+        return list(self.forms)
 
     @property
     def classes(self) -> Collection[Cell]:
@@ -2109,7 +2115,7 @@ def _dumpSplit(branches: Branches) -> Stored:
     return {
         "total": tuple(branches.total),
         "branches": {test: tuple(summary) for test, summary in branches.summaries.items()},
-        "surrogates": None if branches.surrogates is None else _surrogates(branches),
+        "surrogates": branches.surrogates and _surrogates(branches),
         "shown": branches.shown,
     }
 
@@ -2340,9 +2346,9 @@ class _Sheet(NamedTuple):
     """Named columns of cells as they came, and what is known about their source."""
 
     columns: Mapping[Hashable, Row]
-    lines: Sequence[int]  # each row's line in a file, or its number from 1; none for a lone cell
-    options: Options
+    lines: Places  # each row's line in a file, or its number from 1; none for a lone cell
     notes: dict[str, bool]  # each with whether it tells of lost data
+    options: Options = {}
     top: Sequence[str] = ()  # the header as written, if there is one
     file: str = ""
     separator: str = ""
@@ -2351,10 +2357,10 @@ class _Sheet(NamedTuple):
     declared: Names = ()  # the columns that a frame holds as categories
 
     @property
-    def first(self) -> Hashable:
-        return next(iter(self.columns))
+    def names(self) -> list[Hashable]:
+        return list(self.columns)
 
-    def only(self, numbers: Sequence[int]) -> _Sheet:
+    def only(self, numbers: Places) -> _Sheet:
         """Return the sheet with just these rows, which may repeat."""
         if numbers == list(range(len(self.lines))):
             return self
@@ -2379,7 +2385,7 @@ class _Sheet(NamedTuple):
 
     def require(self, names: Names) -> None:
         for name in self.lacking(names):
-            found = _brief(list(self.columns))
+            found = _brief(self.names)
             if self.file:
                 raise DTreeError(f"{self.file} has no column {_brief(name)}: {found}")
             hint = "; itertuples() renames columns, so pass the frame" if "'_" in found else ""
@@ -2453,7 +2459,7 @@ class _Field:
         sheet, name = self.sheet, self.form.name
         shown = _brief(self.texts.get(cell, cell))
         if sheet.file:
-            column = f"column {list(sheet.columns).index(name) + 1} ({name})"
+            column = f"column {sheet.names.index(name) + 1} ({name})"
             raise DTreeError(f"{sheet.file}, {self.lineOf(cell)}, {column}: {shown} {problem}")
         place = f"{self.lineOf(cell)}, " if sheet.lines else ""
         expected, _ = _KINDS[self.form.kind]
@@ -2517,8 +2523,14 @@ def _readColumn(field: _Field) -> Row:
 
 
 def _readCell(cell: Cell, form: _Form) -> Cell:
-    [field] = _fieldsOf(_Sheet({form.name: [cell]}, (), {}, {}), [form])
+    [field] = _fieldsOf(_Sheet({form.name: [cell]}, (), {}), [form])
     return _readColumn(field)[0]
+
+
+def _needsNoReading(cell: Cell, form: _Form) -> bool:
+    if form.kind == "numeric" and type(cell) in _NUMBERS:
+        return form.unit != "%" and form.missing == _MARKS and _isValue(cell)
+    return not form.isNeeded or cell is None or (type(cell) in _PLAIN and cell in form.words)
 
 
 def _readLater(sheet: _Sheet, forms: list[_Form], needsClass: bool = False) -> Rows:
@@ -2803,7 +2815,7 @@ def _readTraining(
     labelled = sheet  # Only the rows with a class have a say in what the columns are.
     if classes.count(None) < len(classes) or not keepsUnlabelled:
         labelled = _withoutUnlabelled(classField, classes, isNoted=not keepsUnlabelled)
-    _refuseOddRows(labelled, asked.forms.get(sheet.first, asked.target).isMeasured is False)
+    _refuseOddRows(labelled, asked.forms.get(sheet.names[0], asked.target).isMeasured is False)
     fields = [field.on(labelled) for field in fields]
     fields = _withoutIdentifiers(labelled, fields, _rowNumber(sheet))
 
@@ -3002,9 +3014,9 @@ def _loosely(row: Row) -> list[str]:
     return [str(cell).strip().casefold() for cell in row]
 
 
-def _copiesOf(top: Row, columns: Sequence[Row]) -> Sequence[int]:
+def _copiesOf(top: Row, columns: Sequence[Row]) -> Places:
     """Return the numbers of the rows that equal this one, but for case and spaces."""
-    copies: Sequence[int] = range(len(columns[0]))
+    copies: Places = range(len(columns[0]))
     for heading, cells in zip(_loosely(top), columns):
         texts = _loosely(_pick(cells, copies))
         copies = [number for number, text in zip(copies, texts) if text == heading]
@@ -3054,7 +3066,7 @@ def _refuseOddRows(sheet: _Sheet, isCategorical: bool) -> None:
         cell, problem = cells[0], "a second header; delete one, or keep this row by --header"
     else:
         return
-    _Field(sheet, _Form(sheet.first)).refuse(cell, f"starts {problem}")
+    _Field(sheet, _Form(sheet.names[0])).refuse(cell, f"starts {problem}")
 
 
 def _writtenOut(sheet: _Sheet, name: Hashable) -> _Sheet:
@@ -3085,6 +3097,7 @@ _NAMELESS = re.compile(r"\s*|Unnamed: \d+(\.\d+)?")  # The second is how pandas 
 def _withoutIdentifiers(sheet: _Sheet, fields: list[_Field], counter: Hashable) -> list[_Field]:
     """Guess the features' forms. Return those that are no identifiers, nor nameless and empty."""
     headings = dict(zip(sheet.columns, sheet.top))
+    first, *_ = sheet.columns
     kept, identifiers = [], []
     for field in fields:
         name = field.form.name
@@ -3094,7 +3107,7 @@ def _withoutIdentifiers(sheet: _Sheet, fields: list[_Field], counter: Hashable) 
         kept.append(field)
         isAsked = field.form.isMeasured is not None or "features" in sheet.options
         _guessForm(field)
-        isIndex = name == sheet.first and name in headings and (isNameless or name == "index")
+        isIndex = name == first and name in headings and (isNameless or name == "index")
         if not isAsked and (name == counter or _isIdentifier(field, isIndex)):
             identifiers.append(name)
     if len(identifiers) == len(kept):  # Something must be left, and a count is better than names.
@@ -3111,7 +3124,7 @@ def _rowNumber(sheet: _Sheet) -> Hashable:
     Some rows may have been deleted, as in 1, 2, 4, 5, 6. But 1, 2, 4, 8, 16 is a measurement.
     """
     numbers: list[int] = []
-    for cell in sheet.columns[sheet.first]:
+    for cell in sheet.columns[sheet.names[0]]:
         found = re.fullmatch(r"(\d{1,15})([.,]0*)?", _tidy(str(cell)))  # 7, 007 or 7.0
         if not found or (numbers and int(found[1]) <= numbers[-1]):
             return None
@@ -3119,7 +3132,7 @@ def _rowNumber(sheet: _Sheet) -> Hashable:
     steps = list(map(sub, numbers[1:], numbers))
     starts = [1] if sheet.top or "names" in sheet.options else [0, 1]
     isCount = len(numbers) >= 5 and numbers[0] in starts and 2 * steps.count(1) > len(steps)
-    return sheet.first if isCount else None
+    return sheet.names[0] if isCount else None
 
 
 def _isIdentifier(field: _Field, isIndex: bool = False) -> bool:
@@ -3257,7 +3270,7 @@ def _findStandIn(branches: Branches, query: _Query) -> tuple[Hashable, Cell, Tes
 def _checkOrder(feature: Hashable, branches: Branches, value: Cell, query: _Query) -> None:
     """Refuse a value that has no branch because the labels are not in the order of the row."""
     labels, row, schema = query
-    columns = list(schema.forms) if schema else []
+    columns = schema.labels if schema else []
     if feature in columns and 0 <= len(row) - len(columns) <= 1 and labels != columns:
         cell = _plain(row[columns.index(feature)])
         if _findBranch(branches, cell) is not None:
@@ -3362,7 +3375,7 @@ def _outcomes(
         areMeasured = [form.isNeeded and form.kind in ("numeric", "date") for form in forms]
         if str in map(type, compress(rows[0], areMeasured)):  # Whole columns of text read faster.
             columns = dict(zip(labels, zip(*rows)))
-            rows = _readLater(_Sheet(columns, range(1, len(rows) + 1), {}, {}), forms)
+            rows = _readLater(_Sheet(columns, range(1, len(rows) + 1), {}), forms)
     index = _Index(tree, labels, schema)
     try:
         for row in rows:
@@ -3500,7 +3513,7 @@ def _train(table: _Table) -> Tree:
 def _growUnpruned(table: _Table) -> Tree:
     """Pick the grower. Later sections cannot leave that to createTree, which may be replaced."""
     if table.isForTheChapter:
-        return _withCounts(growTree(table.rows, table.labels[:]), table.root())
+        return _withCounts(growTree(table.rows, list(table.labels)), table.root())
     return _growBeyondTheBook(table)
 
 
@@ -3682,7 +3695,7 @@ def _costWith(tree: Tree, node: _Node) -> float:
 # ---- Costs on rows held out ----
 
 
-def _folds(table: _Table, count: int) -> Iterator[tuple[list[int], list[int]]]:
+def _folds(table: _Table, count: int) -> Iterator[tuple[Places, Places]]:
     """Yield the numbers of each fold's rows to train on and to hold out, with classes even."""
     order = list(range(table.rowCount))
     random.Random(table.rules.seed).shuffle(order)
@@ -3693,7 +3706,7 @@ def _folds(table: _Table, count: int) -> Iterator[tuple[list[int], list[int]]]:
         yield sorted(set(order).difference(held)), held
 
 
-def _splitOff(table: _Table, training: list[int], held: list[int]) -> _Table:
+def _splitOff(table: _Table, training: Places, held: Places) -> _Table:
     return table._replace(
         rows=_pick(table.rows, training),
         weightedRows=_pick(table.weightedRows, training),
@@ -3842,7 +3855,7 @@ def _links(tree: Tree) -> list[Link]:
 
 _HELD_OUT = "error on validation rows"
 _COLLAPSE = _Pruner("training errors", slack=0.001)
-_PRUNERS: dict[str, _Pruner] = {
+_PRUNERS = {
     # C4.5 gives the smaller tree a tenth of an error in hand.
     "error-based": _Pruner("estimated errors", slack=0.1 + _CRUMB),
     "pessimistic": _Pruner("pessimistic errors", isTopDown=True),
@@ -4004,7 +4017,7 @@ _READING = {
 }  # fmt: skip
 _SPELLING = {
     "missing": (_Takes("A,B", lambda marks: tuple(map(str, _asList(marks)))), "what marks a "
-        f"missing cell besides an empty one, in place of {_either(_Form('').missing)}"),
+        f"missing cell besides an empty one, in place of {_either(_MARKS)}"),
     "decimal": (_oneOf([".", ","]), "the decimal mark, . or , (the other may then group "
         "thousands)"),
     "dates": (_oneOf(_DATE_ORDERS), f"{_either(_DATE_ORDERS)}, for dates like 01/02/03"),
@@ -4016,8 +4029,7 @@ _FILE_OPTIONS = _DESCRIBING | _SELECTING | _READING | _SPELLING
 
 def _document(function: Callable[..., Any], options: Menu) -> None:
     """Add a line for each option to a function's docstring."""
-    first, _, rest = (function.__doc__ or "").partition("\n")
-    lines = [first, textwrap.dedent(rest)]
+    lines = [textwrap.dedent(f"    {function.__doc__}").strip(), ""]
     for name, (_, text) in options.items():
         lines += textwrap.wrap(f"{name:12} {text}", 92, subsequent_indent=" " * 13)
     function.__doc__ = "\n".join(lines)
@@ -4138,14 +4150,14 @@ def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Tab
 
 def _readGiven(
     given: Given, labels: Labels | None, options: Options
-) -> tuple[Rows, Sequence[int], _Schema]:
+) -> tuple[Rows, Places, _Schema]:
     """Return the rows that have a class, the number of each from 1, and their columns."""
     target = options.get("target")
     if labels is None:
         if not isinstance(given, _Sheet):
             raise DTreeError("labels: expected a name for each feature, as the rows have none")
         if target is None:
-            raise DTreeError(f"name the class by target=, one of {_brief(list(given.columns))}")
+            raise DTreeError(f"name the class by target=, one of {_brief(given.names)}")
         named = [target, *options.get("categorical", ()), *options.get("numeric", ())]
         given = given.renamed(named)
         labels = [name for name in given.columns if name != target]
@@ -4162,7 +4174,7 @@ def _readGiven(
     target = _findClass(sheet, names, target, known._replace(layout=[]))
     sheet.require([*names, target])
     if target != known.target.name:
-        known = known._replace(target=_Form(target), layout=list(sheet.columns), regression=None)
+        known = known._replace(target=_Form(target), layout=sheet.names, regression=None)
     sheet, rows, schema = _readTraining(sheet, _asAsked(known, options, sheet.declared))
     sheet.warn()
     return rows, sheet.lines, schema
@@ -4186,7 +4198,7 @@ def _asAsked(schema: _Schema, options: Options, declared: Names = ()) -> _Schema
     numeric = options.get("numeric", ())
     for name in [*categorical, *numeric]:
         if name not in schema.forms and name != schema.target.name:
-            raise DTreeError(f"no feature {_brief(name)} among {_brief(list(schema.forms))}")
+            raise DTreeError(f"no feature {_brief(name)} among {_brief(schema.labels)}")
         if name in categorical and name in numeric:
             raise DTreeError(f"{_brief(name)} cannot be both categorical and numeric")
 
@@ -4216,7 +4228,8 @@ def _tabulate(rows: Rows, schema: _Schema, options: Options, isNamed: bool = Fal
         rows = _asRows([*plainFeatures, classList])
 
     columns = [column for _, column, _ in checked]
-    isBookish = not regression and not any(each.isMeasured or each.hasGaps for each in columns)
+    schema = schema._replace(hasGaps=any(column.hasGaps for column in columns))
+    isBookish = not (regression or schema.hasGaps or any(each.isMeasured for each in columns))
     rules = _settle(options, regression, isNamed and len(rows) >= _LARGE and not isBookish)
     if regression:
         _checkMeasurements(classList)
@@ -4237,7 +4250,6 @@ def _tabulate(rows: Rows, schema: _Schema, options: Options, isNamed: bool = Fal
         summary=_withVotes(summary, table) if table.votes else summary,
         criterion=rules.criterion,
         guess=_Node(rows, table).summary.answer if table.isWeighted else summary.answer,
-        hasGaps=any(column.hasGaps for column in columns),
     )
     return table._replace(schema=schema, isForTheChapter=not _whyNotTheChapter(table))
 
@@ -4278,8 +4290,9 @@ def _tableOf(
     """Return the table of some plain rows, with the classes, weights and limits that they set."""
     counts = Counter([] if rules.regression else _classesOf(rows))
     rare = counts.most_common()[-1][0] if rules.isHybrid and len(counts) == 2 else None
-    labels = list(schema.forms)
-    table = _Table(rules, labels, columns, schema, _places(counts), rows, rows, options, rare)
+    table = _Table(
+        rules, schema.labels, columns, schema, _places(counts), rows, rows, options, rare
+    )
     table = _withWeights(table)
     if rules.regression:
         table = table._replace(variance=table.root().summary.error / len(rows))
@@ -4290,7 +4303,7 @@ def _withLimits(table: _Table) -> _Rules:
     """Return the rules, with the defaults that depend on the table."""
     rules = table.rules
     rowCount = table.rowCount
-    hasGaps = any(column.hasGaps for column in table.columns)
+    hasGaps = table.schema.hasGaps
     if hasGaps and rules.isBinary:
         rules = rules._replace(surrogates=table.options.get("surrogates", 5))
     elif hasGaps and not rules.isQuinlan:
@@ -4427,7 +4440,7 @@ def _checkLabelled(
 
 def _labelledLists(
     rows: Rows, labels: Labels, target: Hashable, known: _Schema
-) -> tuple[Rows, list[int]]:
+) -> tuple[Rows, Places]:
     """Return the lists that have a class, made plain, and the number of each from 1."""
     if not _checkWidths(rows):
         raise DTreeError("dataSet: expected rows with the class last, but it is empty")
@@ -4488,18 +4501,23 @@ def _checkQuery(tree: Tree, labels: Any, testVec: Any) -> tuple[Labels, Row]:
     """Return the labels, and a row that has a value for each and perhaps a class after them."""
     if not isinstance(tree, dict):
         _checkTree(tree)
-    if not isinstance(labels, list) or (type(testVec) is not list and type(testVec) is not tuple):
-        if testVec is ...:  # The labels were left out.
-            labels, testVec = None, labels
-        labels, rows = _checkQueries(tree, labels, testVec if _isTable(testVec) else [testVec])
-        if len(rows) != 1:
-            raise DTreeError(
-                f"expected one row, got a frame of {len(rows)}; classifyAll takes many"
-            )
-        return labels, rows[0]
-    if len(testVec) != len(labels) or len(testVec) == 2:
-        _checkLength(tree, labels, testVec)
-    return labels, testVec
+    if isinstance(labels, list) and (type(testVec) is list or type(testVec) is tuple):
+        if len(testVec) != len(labels) or len(testVec) == 2:
+            _checkLength(tree, labels, testVec)
+        return labels, testVec
+
+    if testVec is ...:  # The labels were left out.
+        labels, testVec = None, labels
+    schema = _remembered(tree)
+    if schema and isinstance(testVec, dict):  # A sheet would take ten times as long.
+        names = schema.labels if labels is None else _checkLabels(labels)
+        row = [testVec.get(name, ...) for name in names]
+        if all(map(_needsNoReading, row, _formsFor(names, schema))):
+            return names, row
+    labels, rows = _checkQueries(tree, labels, testVec if _isTable(testVec) else [testVec])
+    if len(rows) != 1:
+        raise DTreeError(f"expected one row, got a frame of {len(rows)}; classifyAll takes many")
+    return labels, rows[0]
 
 
 def _checkQueries(tree: Tree, labels: Any, data: Any) -> tuple[Labels, Rows]:
@@ -4509,7 +4527,7 @@ def _checkQueries(tree: Tree, labels: Any, data: Any) -> tuple[Labels, Rows]:
         sheet = _matched(given, labels, None, schema)
         if sheet.lacking(labels):
             sheet.require(_testsByFeature(tree))
-        if not sheet.top and sheet.lines and list(sheet.columns) != list(given.columns):
+        if not sheet.top and sheet.lines and sheet.names != given.names:
             _checkLength(tree, labels, [cells[0] for cells in sheet.columns.values()])
         return labels, _readLater(sheet, _formsFor(labels, schema))
     for number, row in enumerate(given, 1):
@@ -4530,7 +4548,7 @@ def _labelsAndRows(tree: Tree, labels: Any, data: Any) -> tuple[Labels, Given]:
         return _checkLabels(labels), given
     schema = _remembered(tree)
     if schema:
-        return list(schema.forms), given
+        return schema.labels, given
     if isinstance(given, _Sheet) or not given:
         return list(_testsByFeature(tree)), given
     if _isLeaf(tree):
@@ -4563,10 +4581,8 @@ def _mayEndInAClass(tree: Tree, schema: _Schema | None, row: Row) -> bool:
         return any(last == leaf or _kindOf([last, leaf]) != "mixed" for leaf in _leaves(tree))
     if schema.regression:
         return type(last) in _NUMBERS
-    if last in schema.classes:
-        return True
-    if len(row) == len(schema.forms):  # It is a row of the whole table, given with fewer labels.
-        return False
+    if len(row) == len(schema.forms):  # It may be a row of the whole table, with fewer labels.
+        return last in schema.classes
     if _areWhole(schema.classes) and not _areWhole([last]):
         return False
     return _kindOf(schema.classes) in ("mixed", _kindOf([last]))
@@ -4620,7 +4636,7 @@ def _sheetOf(columns: dict[Any, Row]) -> _Sheet:
     top = list(map(str, columns))
     isNumbered = re.fullmatch(r"(column_)?\d{1,3}( (column_)?\d+)*", " ".join(top))
     lines = range(1, max(map(len, columns.values()), default=0) + 1)
-    sheet = _Sheet(columns, lines, {}, {}, () if isNumbered else top)
+    sheet = _Sheet(columns, lines, {}, top=() if isNumbered else top)
     return sheet.under(_checkLabels(_headings(columns)))
 
 
@@ -4650,7 +4666,7 @@ def _findClass(sheet: _Sheet, labels: Labels, target: Hashable, known: _Schema) 
         if target in labels:
             sheet.fail(f"--target: {_brief(target)} is the class, so take it out of labels")
         if sheet.lacking([target]):
-            sheet.fail(f"--target: no column {_brief(target)} among {_brief(list(sheet.columns))}")
+            sheet.fail(f"--target: no column {_brief(target)} among {_brief(sheet.names)}")
         return target
     others = [name for name in sheet.columns if name not in labels]
     if known.target.name in others:
@@ -4872,7 +4888,7 @@ def _withWholeNumbersAsValues(dataSet: DataSet, criterion: str, axis: int | None
         rows = [[row[axis], row[-1]] for row in rows]
     forms: Forms = {}
     for number, cells in zip(axes, zip(*rows)):
-        isDeclared = isinstance(given, _Sheet) and list(given.columns)[number] in given.declared
+        isDeclared = isinstance(given, _Sheet) and given.names[number] in given.declared
         forms[number] = _Form(number, isMeasured=not (isDeclared or _areWhole(cells)))
     schema = _Schema(forms, _Form(_UNNAMED), [], regression=False)
     return _tabulate(rows, schema, {"criterion": criterion}).root()
@@ -5108,7 +5124,7 @@ def _crossValidate(table: _Table, folds: int, used: int | None = None) -> Scores
     return scores
 
 
-def _foldOf(table: _Table, numbers: list[int]) -> _Table:
+def _foldOf(table: _Table, numbers: Places) -> _Table:
     """Return some of the rows as a table that keeps the whole's columns and its grower."""
     rows = _pick(table.rows, numbers)
     options = table.options.copy()
@@ -5266,7 +5282,7 @@ def _checkFilename(filename: Filename) -> str:
 def _readFile(filename: Filename) -> bytes:
     """Return a file's bytes, or those of standard input for '-'."""
     name = _checkFilename(filename)
-    if name == "-" and (sys.stdin is None or sys.stdin.closed):
+    if name == "-" and getattr(sys.stdin, "closed", True):
         raise DTreeError("cannot read standard input: it is closed")
     size = 2**16  # It goes in pieces, because read(n) sets n bytes aside before it reads.
     try:
@@ -5440,8 +5456,7 @@ def formatRules(tree: Tree) -> str:
 def _formatRules(tree: Tree, schema: _Schema) -> str:
     lines = _ruleLines(_view(tree, schema.summary), {})
     if schema.hasGaps and not _isLeaf(tree):
-        branches = _branchesOf(tree)
-        if branches.surrogates is None:
+        if _branchesOf(tree).surrogates is None:
             how = "is shared among the branches there, by their sizes, and their answers are mixed"
         else:
             how = "goes where a surrogate feature sends it, or else down the larger branch"
@@ -5803,8 +5818,7 @@ def _verdicts(node: _Node, splits: Splits, tree: Tree) -> Iterator[str]:
     feature, branches = _top(tree)
     table = node.table
     least = _averageGain(splits, table)
-    shortlist = _quinlansShortlist(splits, table) if node.rules.isQuinlan else splits
-    listed = {split.axis for split in shortlist}
+    shortlist = _quinlansShortlist(splits, table)
     bestScore = inf  # until the winner has been passed
     for split in splits:
         isOfItsKind = (split.cut is _MISSING) == (_MISSING in branches)
@@ -5816,7 +5830,7 @@ def _verdicts(node: _Node, splits: Splits, tree: Tree) -> Iterator[str]:
                 yield "<- best, by the edited chapter"
             else:
                 yield "<- the most even, as the best is likely noise"
-        elif split.axis in listed:
+        elif not node.rules.isQuinlan or split in shortlist:
             yield "tie: the earlier column wins" if abs(split.score - bestScore) <= _TIE else ""
         elif split.score <= _CRUMB:
             yield "passed over: no gain"
@@ -5980,11 +5994,11 @@ def _openTraining(filename: Filename, options: Options) -> tuple[_Sheet, _Schema
     if not sheet.top and "names" not in options:
         width = len(sheet.columns)
         sheet.note(f"no header found; the columns are col1 to col{width} (--header)")
-    counts = _findColumn(sheet, options["counts"]) if "counts" in options else None
+    counts = _findColumn(sheet, options.get("counts"))
     names = [name for name in sheet.columns if name != counts]
     if len(names) < 2:
         sheet.fail("found one column, so no features; see --separator")
-    target = _findColumn(sheet, options["target"]) if "target" in options else names[-1]
+    target = _findColumn(sheet, options.get("target", names[-1]))
     named = {}
     for option in ("features", "ignore", "categorical", "numeric"):
         named[option] = [_findColumn(sheet, column) for column in options.get(option, ())]
@@ -6006,9 +6020,9 @@ def _openTraining(filename: Filename, options: Options) -> tuple[_Sheet, _Schema
 
 
 def _findColumn(sheet: _Sheet, column: Hashable) -> Hashable:
-    """Return the name of a column that is given by name or by number."""
-    names = list(sheet.columns)
-    if isinstance(column, str) and column in names:
+    """Return the name of a column that is given by name or by number, or None if none is."""
+    names = sheet.names
+    if column is None or (isinstance(column, str) and column in names):
         return column
     if str(column) in map(str, range(1, len(names) + 1)):
         return names[int(str(column)) - 1]
@@ -6155,7 +6169,7 @@ def _openSheet(
         raise DTreeError(f"{file} is empty")
     rows = [byLine[line] for line in filled]
     width, fullWidth = _measure(rows)
-    marks = options.get("missing", (known.target if known else _Form("")).missing)
+    marks = options.get("missing", known.target.missing if known else _MARKS)
     grid = _Grid(file, separator, width, {"", *marks}, text[filled[-1] - 1].startswith('"'))
 
     start, top = _findStart(grid, rows[:1000], options.get("header"), known)
@@ -6175,7 +6189,7 @@ def _openSheet(
         above = filled[start - 1] if start else 0
         lines = [line for line in byLine if above < line <= filled[-1]]
 
-    sheet = _Sheet({}, lines, options, notes, top, file, separator, fullWidth - width)
+    sheet = _Sheet({}, lines, notes, options, top, file, separator, fullWidth - width)
     return _withColumns(sheet, [byLine[line] for line in lines], width)
 
 
@@ -6234,7 +6248,7 @@ def _findStart(
     if titles > comments:  # The last title may itself be a header that lacks some names.
         last = rows[titles - 1]
         if 1 < len(last) == grid.width - 1:
-            _checkRowNames(grid, last, [row[0] for row in rows[titles:]], bool(hasHeader))
+            _checkRowNames(grid, rows[titles - 1 :], hasHeader)
             return titles - 1, ["", *last]
         if grid.fits(last) and _hasText(last[1:]):
             start = titles - 1
@@ -6261,13 +6275,13 @@ def _firstRow(grid: _Grid, rows: list[Cells], start: int, known: _Schema | None)
     return start
 
 
-def _checkRowNames(grid: _Grid, top: Cells, firstCells: Cells, isAsked: bool) -> None:
+def _checkRowNames(grid: _Grid, rows: list[Cells], isAsked: bool | None) -> None:
     """R writes no name above its row names, which it quotes or counts. Or the class has no name."""
-    areCounted = firstCells == [str(n) for n in range(1, len(firstCells) + 1)]
-    areDistinct = len(set(firstCells)) == len(firstCells)
-    if not (areDistinct and (isAsked or areCounted or grid.isQuoted)):
+    _, *names = [row[0] for row in rows]
+    areCounted = all(name == str(number) for number, name in enumerate(names, 1))
+    if len(set(names)) < len(names) or not (isAsked or areCounted or grid.isQuoted):
         raise DTreeError(
-            f"{grid.file}: {_brief(top)} is one name short for {grid.width} columns; name the "
+            f"{grid.file}: {_brief(rows[0])} is one name short for {grid.width} columns; name the "
             "class too or, if the first column holds R's row names, say --header; or if it is a "
             "title, --no-header"
         )
@@ -6399,10 +6413,10 @@ def _readWithClasses(sheet: _Sheet, schema: _Schema, needsClass: bool) -> Rows:
     elif needsClass or (name == _UNNAMED and sheet.lacking([name])):
         others = [other for other in sheet.columns if other not in schema.layout]
         if needsClass or (len(others) == 1 and _mayHoldClasses(sheet, others[0], schema)):
-            name = _findClass(sheet, list(schema.forms), None, schema)
+            name = _findClass(sheet, schema.labels, None, schema)
     target = schema.target._replace(name=name)
 
-    counts = _findColumn(sheet, sheet.options["counts"]) if "counts" in sheet.options else None
+    counts = _findColumn(sheet, sheet.options.get("counts"))
     if name in sheet.columns and _Field(sheet, target._replace(words={})).texts:
         sheet = _withoutRemarks(sheet, target)
         counts = counts or schema.counts
@@ -6444,7 +6458,7 @@ def _withLayout(sheet: _Sheet, schema: _Schema, needsClass: bool) -> _Sheet:
     They stand as in training: with or without the class, and with or without what was left out.
     """
     target = schema.target.name
-    given = list(sheet.columns)
+    given = sheet.names
     layouts = []
     used = [name for name in schema.layout if name in (target, *schema.forms)]
     for names in (schema.layout, used):
@@ -6454,7 +6468,7 @@ def _withLayout(sheet: _Sheet, schema: _Schema, needsClass: bool) -> _Sheet:
         if not needsClass:
             layouts.append(tuple(names[:axis] + names[axis + 1 :]))
     fitting = [names for names in layouts if 0 <= len(names) - len(given) <= sheet.emptyColumns]
-    features = _brief(list(schema.forms))
+    features = _brief(schema.labels)
     if not fitting:
         expected = f"{len(schema.forms)} values, for {features}, and perhaps a class"
         sheet.fail(f"with no header, expected {expected}; found {len(given)}")
@@ -6563,7 +6577,11 @@ def _run(flags: Options) -> str:
     """Do what the flags say, and return the text for standard output."""
     progress = _Progress()
     try:
-        model = _loadModel(flags["load"]) if "load" in flags else _trainModel(flags, progress)
+        if "load" in flags:
+            tree, stored = _load(_readFile(flags["load"]), flags["load"])
+            model = _Model(tree, stored if stored and _isLeaf(tree) else _schemaOf(tree))
+        else:
+            model = _trainModel(flags, progress)
         if "dict" in flags or "predict" in flags:  # These can be piped, so notes go elsewhere.
             output = repr(model.tree) if "dict" in flags else _predictions(flags, model)
             for note in filter(None, [*model.notes, model.choice]):
@@ -6683,9 +6701,9 @@ def _checkFlags(flags: Options) -> None:
     if "test" in flags:  # A stored tree may not know its class's name.
         training.remove("target")
     for name, rivals in [("dict", _ACTIONS), ("predict", _ACTIONS), ("load", training)]:
-        clashes = [rival for rival in rivals if rival in flags and rival != name]
-        if name in flags and clashes:
-            raise DTreeError(f"{_flag(name)} cannot be combined with {_flag(clashes[0])}")
+        for rival in _among(flags, rivals):
+            if name in flags and rival != name:
+                raise DTreeError(f"{_flag(name)} cannot be combined with {_flag(rival)}")
     for name in ("probabilities", "output"):
         if name in flags and "predict" not in flags:
             raise DTreeError(f"{_flag(name)} needs --predict FILE")
@@ -6700,15 +6718,12 @@ def _checkFiles(flags: Options) -> None:
     if files.count("-") > 1:
         raise DTreeError("only one file can come from standard input")
     outputs = {"save": "a stored tree", "plot": "a tree's picture", "output": "predictions"}
-    for name, what in outputs.items():
-        output = flags.get(name)
-        if output is None:
-            continue
+    for name, output in _among(flags, outputs).items():
         if output == "-" or any(_isSameFile(output, other) for other in files):
             raise DTreeError(f"{_flag(name)} {output} would overwrite a file that is in use")
         old = _readFile(output) if os.path.isfile(output) else b""
         if old and not _isOurs(name, old):
-            problem = f"would overwrite a file that is not {what}"
+            problem = f"would overwrite a file that is not {outputs[name]}"
             raise DTreeError(f"{_flag(name)} {output} {problem}; delete it, or use another name")
         files.append(output)
 
@@ -6733,14 +6748,9 @@ def _isSameFile(one: str, other: str) -> bool:
 # ---- From flags to a tree ----
 
 
-def _loadModel(filename: str) -> _Model:
-    tree, stored = _load(_readFile(filename), filename)
-    return _Model(tree, stored if stored and _isLeaf(tree) else _schemaOf(tree))
-
-
 def _trainModel(flags: Options, progress: _Progress) -> _Model:
     sheet, asked = _openTraining(flags["table"], flags)
-    weighing = _findColumn(sheet, flags["weights"]) if "weights" in flags else None
+    weighing = _findColumn(sheet, flags.get("weights"))
     if weighing == asked.target.name:
         raise DTreeError("--weights: that column is the class; see --target")
     asked.forms.pop(weighing, None)
@@ -6829,7 +6839,7 @@ def _typedRow(flags: Options, schema: _Schema) -> _Sheet:
 
     cells = _valuesByName(items, pattern, schema) if areNamed else dict(enumerate(items))
     columns = {name: [None if cell == "?" else cell] for name, cell in cells.items()}
-    sheet = _Sheet(columns, [1], _laterOptions(flags), {}, file="--classify", separator=",")
+    sheet = _Sheet(columns, [1], {}, _laterOptions(flags), file="--classify", separator=",")
     return sheet if areNamed else _withLayout(sheet, schema, needsClass=False)
 
 
@@ -6839,7 +6849,7 @@ def _valuesByName(items: list[str], pattern: re.Pattern[str], schema: _Schema) -
     for item in items:
         found = pattern.match(item)
         if not found:
-            expected = f"name=value, with a name from {_brief(list(schema.forms))}"
+            expected = f"name=value, with a name from {_brief(schema.labels)}"
             raise DTreeError(f"--classify: expected {expected}; got {_brief(item)}")
         if found[1] in given:
             raise DTreeError(f"--classify: {_brief(found[1])} is given twice")
@@ -6880,9 +6890,9 @@ def _predictions(flags: Options, model: _Model) -> str:
     sheet = _openLater(flags["predict"], schema, _laterOptions(flags), needsClass=False)
     rows = _readRows(sheet, schema, _testsByFeature(tree))
     with _errorsFrom(sheet.file):
-        ends = _outcomes(tree, list(schema.forms), rows, schema, _say)
+        ends = _outcomes(tree, schema.labels, rows, schema, _say)
 
-    top = sheet.top if sheet.top and "names" not in sheet.options else list(sheet.columns)
+    top = sheet.top if sheet.top and "names" not in sheet.options else sheet.names
     columns: list[Row] = [[name, *cells] for name, cells in zip(top, sheet.columns.values())]
     heading = "predicted"
     while heading in sheet.columns:
@@ -7039,7 +7049,7 @@ def _answers(flags: Options, model: _Model) -> Iterator[str]:
     if "classify" in flags:
         schema = _narrowed(schema, tree)
         [row] = _readRows(_typedRow(flags, schema), schema, _testsByFeature(tree))
-        yield explainRow(tree, list(schema.forms), row)
+        yield explainRow(tree, schema.labels, row)
     if "test" in flags:
         yield _testReport(flags, tree, _narrowed(schema, tree))
     if table:
@@ -7056,7 +7066,7 @@ def _testReport(flags: Options, tree: Tree, schema: _Schema) -> str:
     rows = _readRows(sheet, schema, _testsByFeature(tree), needsClass=True)
     file = _text(sheet.file)
     with _errorsFrom(file):
-        scores = _evaluate(tree, schema, list(schema.forms), rows, _say)
+        scores = _evaluate(tree, schema, schema.labels, rows, _say)
     if "table" in flags and _isSameFile(flags["table"], flags["test"]):
         return f"Training rows of {file}: {scores}"
     if "validation" in flags and _isSameFile(flags["validation"], flags["test"]):

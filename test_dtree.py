@@ -2465,6 +2465,22 @@ def test_text_in_lists_is_read_by_a_measured_column_for_many_rows_as_for_one():
     assert classifyAll(tree, rows) == [classify(tree, row) for row in rows] == ["hi", "lo", "hi"]
 
 
+def test_a_lone_dict_is_read_as_it_is_among_many():
+    records = [
+        {"x": str(n + 0.5), "rate": f"{50 + n % 2 * 30}%", "k": "ab"[n % 4 == 0], "y": label}
+        for n, label in enumerate(["lo"] * 10 + ["hi"] * 30)
+    ]
+    tree = createTree(records, target="y", missing="-999")
+    # As a number, -999 would be low. As a gap it goes mostly with the 30 high rows.
+    assert classify(tree, {"x": -999}) == classify(tree, {"x": math.nan}) == "hi"
+    tree = createTree(records, target="y")
+    assert classify(tree, {"x": -999}) == classify(tree, {" x ": 2}) == "lo"
+    with pytest.raises(DTreeError, match="expected 'x' in every row"):
+        classify(tree, {"X_value": 2})
+    with pytest.raises(DTreeError, match="could be 80% or 0.8%"):
+        classify(createTree(records, ["rate"], target="k"), {"rate": 0.8})
+
+
 def test_each_row_with_an_unseen_value_is_counted_though_the_value_recurs():
     tree = grow(table("a,y / b,n"))
     with pytest.warns(UserWarning, match="3 of 4 rows met a value unseen"):
