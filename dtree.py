@@ -491,13 +491,13 @@ def _reasonToStop(node: _Node) -> str:
     if node.depth >= rules.maxDepth:
         return "the depth limit is reached"
     # Pruning would undo any split here. But C4.5 collapses first, by the errors of all its leaves.
-    if rules.alpha and not rules.isQuinlan and _mostToSave(summary, node.table) < rules.alpha:
+    if rules.alpha and not rules.isQuinlan and _costBeforeAlpha(summary, node.table) < rules.alpha:
         return "its whole cost is under the price of another leaf"
     return ""
 
 
-def _mostToSave(summary: _Summary, table: _Table) -> float:
-    """Return what a node costs in the units of alpha, as no subtree can save more."""
+def _costBeforeAlpha(summary: _Summary, table: _Table) -> float:
+    """Return a leaf's cost before alpha is added, which is the most that a subtree could save."""
     if table.rules.prune == "cost-complexity":
         return summary.error / table.rowCount
     return _totalImpurity(summary, "gain") if summary.counts else inf
@@ -892,7 +892,7 @@ def _quinlansShortlist(splits: Splits, table: _Table) -> Splits:
 
 
 def _averageGain(splits: Splits, table: _Table) -> float:
-    """Return the mean gain, less thresholds that gain nothing and features of many values."""
+    """Return the mean gain, ignoring thresholds that gain nothing and many-valued features."""
     many = 0.3 * table.rowCount - _CRUMB
     if all(not column.isMeasured and len(column.values) >= many for column in table.columns):
         many = inf  # C4.5 cannot distrust every feature.
@@ -915,8 +915,8 @@ def _averageGain(splits: Splits, table: _Table) -> float:
 # It takes a bit to say which side a category is on, and log2(rows) bits to name a threshold. A
 # split that is worth less than that is noise.
 
-_SMALL_NODE = 20  # Noise is left alone in a node with under 1 in 20 of the table's rows.
-_EVEN_FROM = 500  # In a larger node with this many rows, it is split evenly.
+_SMALL_NODE = 20  # A node with under 1 in 20 of the table's rows is never split on noise.
+_EVEN_FROM = 500  # From this many rows, a node that offers only noise takes its most even split.
 
 
 def _gainInBits(node: _Node, parts: Parts, gain: float) -> float:
@@ -1158,6 +1158,7 @@ def _bestSubset(node: _Node, axis: int, parts: ByValue, known: Counts) -> _Split
 
     The textbook tries every subset, and takes the one that leaves the least Gini:
 
+    >>> from itertools import combinations
     >>> def bestSubset(dataSet):
     ...     def giniAfter(subset):
     ...         inside = [row for row in dataSet if row[0] in subset]
@@ -1178,6 +1179,7 @@ def _bestSubset(node: _Node, axis: int, parts: ByValue, known: Counts) -> _Split
     Each category doubles that work. But with two classes, Breiman showed that the best subset is
     a prefix of the categories in order of their share of one class, so _prefixes sweeps them as
     it would a threshold. With more classes, _searchSubsets skips the subsets that cannot win.
+    If there are too many even for that, _prefixes finds a good one, though perhaps not the best.
     """
     rules = node.rules
     parts = _among(parts, node.table.columns[axis].inOrder(parts))
@@ -1390,7 +1392,10 @@ def _divide(
 
 
 def _resend(tree: Tree, node: _Node) -> Iterator[tuple[Test, Tree, _Node]]:
-    """Send a node's rows down a split that stands. A value new to it gets an unnamed leaf."""
+    """Send a node's rows down a split that is already made: yield (test, subtree, child node).
+
+    If subtree raising has brought a value that has no branch, '' stands for its leaf.
+    """
     feature, branches = _top(tree)
     axis = node.table.labels.index(feature)
     column = node.table.columns[axis]
@@ -2469,9 +2474,12 @@ class _Field:
 def _plainColumn(given: Row, form: _Form) -> tuple[Row, dict[Cell, None], _Form]:
     """Return _plainCells' results, and the form with what the plain cells no longer show."""
     cells, distinct = _plainCells(given, f"feature {_brief(form.name)}")
-    if cells is not given and form.isMeasured is None:
-        types = {base.__name__ for kind in set(map(type, given)) for base in kind.__mro__}
-        if types & {"time", "timedelta", "timedelta64"}:  # measurements, even if they are whole
+    kinds = () if cells is given else set(map(type, given))
+    types = {base.__name__.removesuffix("64") for kind in kinds for base in kind.__mro__}
+    if "timedelta" in types and form.unit == _HOURS:  # Those are days, and these are hours.
+        raise DTreeError(f"{_brief(form.name)}: expected times of day, got durations")
+    if form.isMeasured is None:
+        if types & {"time", "timedelta"}:  # measurements, even if they are whole
             form = form._replace(isMeasured=True, unit=_HOURS if "time" in types else "")
         elif types & {"Enum", "Period"}:  # categories, whatever their text looks like
             form = form._replace(isMeasured=False)
@@ -3511,7 +3519,7 @@ def _train(table: _Table) -> Tree:
 
 
 def _growUnpruned(table: _Table) -> Tree:
-    """Pick the grower. Later sections cannot leave that to createTree, which may be replaced."""
+    """Pick the grower as createTree does. A reader may paste over that, so we cannot call it."""
     if table.isForTheChapter:
         return _withCounts(growTree(table.rows, list(table.labels)), table.root())
     return _growBeyondTheBook(table)
@@ -3610,7 +3618,7 @@ def _leafCost(table: _Table, leaf: _Summary) -> float:
         variance = (leaf.error + 0.1 * table.variance) / (leaf.size + 0.1)
         return leaf.size / 2 * log2(variance) + price
     # Li Hang's rows * entropy + alpha, or Breiman's cost-complexity: error per row + alpha
-    return _mostToSave(leaf, table) + price
+    return _costBeforeAlpha(leaf, table) + price
 
 
 def _charging(charge: Callable[[_Summary], float]) -> Costs:
@@ -4074,7 +4082,7 @@ def _settle(options: Options, regression: bool, suitsHybrid: bool) -> _Rules:
         chosen.setdefault("prune", "cost-complexity")
     elif "validation" in options:
         chosen.setdefault("prune", "reduced-error")
-    if suitsHybrid and options.keys().isdisjoint(_METHOD):
+    if suitsHybrid and not _among(options, _METHOD):
         chosen["algorithm"] = "hybrid"
     algorithms = _REGRESSORS if regression else _ALGORITHMS
     name = chosen.setdefault("algorithm", "CART" if regression else "ID3")
@@ -4396,7 +4404,7 @@ def _classFactors(table: _Table) -> Weights:
 def _withWeights(table: _Table) -> _Table:
     """Put the rows' weights, scaled to average 1, into their class cells."""
     rows = table.rows
-    if table.options.keys().isdisjoint(["weights", "classWeight"]):
+    if not _among(table.options, _WEIGHING):
         return table
     classes = _classesOf(rows)
     factors = _classFactors(table)
@@ -5969,9 +5977,8 @@ def loadDataSet(filename: Filename, *, like: Tree = None, **options: Any) -> tup
         sheet, asked = _openTraining(filename, options)
         sheet, rows, schema = _readTraining(sheet, asked, keepsUnlabelled=True)
     else:
-        for name in ("features", "ignore", "categorical", "numeric", "regression"):
-            if name in options:
-                raise DTreeError(f"{name} cannot be combined with like, as the tree settles that")
+        for name in _among(options, ["features", "ignore", "categorical", "numeric", "regression"]):
+            raise DTreeError(f"{name} cannot be combined with like, as the tree settles that")
         schema = _schemaOf(like)
         forms = {name: form._replace(isNeeded=True) for name, form in schema.forms.items()}
         sheet = _openLater(filename, schema, options, needsClass=False)
@@ -6714,7 +6721,7 @@ def _checkFlags(flags: Options) -> None:
 def _checkFiles(flags: Options) -> None:
     """An output may replace only an empty file, or an earlier output of its own kind."""
     inputs = ("table", "load", "predict", "test", "validation")
-    files = [flags[name] for name in inputs if name in flags]
+    files = list(_among(flags, inputs).values())
     if files.count("-") > 1:
         raise DTreeError("only one file can come from standard input")
     outputs = {"save": "a stored tree", "plot": "a tree's picture", "output": "predictions"}
@@ -6929,7 +6936,7 @@ def _report(flags: Options, model: _Model) -> Lines:
         shown = _treeForOutput(model)
     if table is None:
         return [shown, _describeSize(model.tree), *answers]
-    holdsOut = flags.keys().isdisjoint(["cv", "compare"])
+    holdsOut = "cv" not in flags and "compare" not in flags
     closing = "\n".join([*_describeTraining(model.tree, table, holdsOut), model.choice]).strip()
     return [_describeTable(table, model.notes), model.explanation, shown, closing, *answers]
 

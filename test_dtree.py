@@ -2481,6 +2481,13 @@ def test_a_lone_dict_is_read_as_it_is_among_many():
         classify(createTree(records, ["rate"], target="k"), {"rate": 0.8})
 
 
+def test_durations_are_refused_where_training_had_times_of_day():
+    tree = createTree([{"t": "0:30", "y": "a"}, {"t": "2:00", "y": "b"}], target="y")
+    assert classify(tree, {"t": time(2)}) == "b"
+    with pytest.raises(DTreeError, match="expected times of day, got durations"):
+        classify(tree, {"t": timedelta(hours=2)})
+
+
 def test_each_row_with_an_unseen_value_is_counted_though_the_value_recurs():
     tree = grow(table("a,y / b,n"))
     with pytest.warns(UserWarning, match="3 of 4 rows met a value unseen"):

@@ -22,11 +22,14 @@ import tempfile
 import time
 import tracemalloc
 import venv
+import warnings
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".venv" / "bench"
+PEER = ROOT / ".ci" / "peer.py"
 PEERS = ["scikit-learn==1.9.*", "pandas", "cartlet==0.8.*"]
 sys.path.insert(0, str(ROOT))
 import dtree  # noqa: E402
@@ -304,30 +307,44 @@ def noisyTables():
 def firstRun(args):
     """From a CSV file to a small, scored tree: times faster than peer.py, and both test scores"""
     paths = [*args.files, *sorted(args.tables.glob("*.csv") if args.tables else [])]
-    files = {path.stem: path for path in paths if len(path.read_bytes().splitlines()) > 500}
-    realCount = len(files)
+    sizes = {path: len(path.read_bytes().splitlines()) - 1 for path in paths}
+    tables = [
+        (f"{path.stem}, {rows:,} rows", path, "real, " + ("4,000 up" if rows >= 4000 else "small"))
+        for path, rows in sizes.items()
+        if rows >= 500
+    ]
     for number, (name, table, labels) in enumerate(noisyTables()):
-        files[name] = Path(save(table, labels, args.scratch / f"noisy{number}.csv"))
-    ratios, gaps = [], []
-    for name, path in files.items():
+        path = Path(save(table, labels, args.scratch / f"noisy{number}.csv"))
+        tables.append((name, path, "generated"))
+
+    ratios, pairs = defaultdict(list), defaultdict(list)
+    for name, path, group in tables:
         isMeasured = "; target: " in command(dtree.__file__, path)().stdout.decode()
-        peer = partial(command, ROOT / ".ci" / "peer.py")
         task = "measurement" if isMeasured else "classes"
-        (ours, theirs), _ = race(command(dtree.__file__, path), peer(path, task))
-        scores = [], []
-        for training, test in splits(path, args.scratch):
-            report = command(dtree.__file__, training, "--test", test)().stdout.decode()
-            found = re.search(r"Test rows.*?(?:accuracy ([\d.]+)|R\^2 (-?[\d.]+))", report)
-            scores[0].append(100 * float(found[2]) if isMeasured else float(found[1]))
-            scores[1].append(100 * float(peer(training, task, test)().stdout.split()[-1]))
-        ourScore, theirScore = map(statistics.fmean, scores)
-        ratios.append(theirs / ours)
-        gaps.append(ourScore - theirScore)
-        show(name, f"{theirs / ours:.1f}x; {ourScore:.1f} against {theirScore:.1f}")
-    showMean("geometric mean", ratios)
-    showMean("of the generated tables alone", ratios[realCount:])
-    spread = f"({min(gaps):+.1f} to {max(gaps):+.1f})"
-    show("mean lead in accuracy, or in 100 * R^2", f"{statistics.fmean(gaps):+.1f} {spread}")
+        (ours, theirs), _ = race(command(dtree.__file__, path), command(PEER, path, task))
+        ratios[group].append(theirs / ours)
+        scores = testScores(path, task, args.scratch)
+        for key, pair in scores.items():
+            pairs[f"{group}: mean {key}"].append(pair)
+        shown = [f"{key} {a:.3f} against {b:.3f}" for key, (a, b) in scores.items()]
+        show(name, "; ".join([f"{theirs / ours:.1f}x", *shown]))
+    for group, found in ratios.items():
+        showMean(f"{group}: geometric mean of {len(found)}", found)
+    for name, found in pairs.items():
+        ours, theirs = map(statistics.fmean, zip(*found))
+        show(f"{name} of {len(found)}", f"{ours:.3f} against {theirs:.3f}")
+
+
+def testScores(path, task, scratch):
+    """Return dtree's and the peer's mean of each score, on the same held-out rows."""
+    pairs = defaultdict(list)
+    for training, test in splits(path, scratch):
+        report = command(dtree.__file__, training, "--test", test)().stdout.decode()
+        ours = re.findall(r"(accuracy|AUC|R\^2) (-?[\d.]+)", report.split("Test rows")[1])
+        theirs = command(PEER, training, task, test)().stdout.splitlines()[-1].split()
+        for (key, our), their in zip(ours, theirs):
+            pairs[key].append((float(our) / (100 if key == "accuracy" else 1), float(their)))
+    return {key: tuple(map(statistics.fmean, zip(*found))) for key, found in pairs.items()}
 
 
 def splits(path, scratch):
@@ -443,18 +460,11 @@ def accuracy(args):
 
     inFolder = load(sorted(args.tables.glob("*.csv")) if args.tables else [])
     withClasses = [table for table in inFolder if isinstance(table[0][0][-1], str)]
-    for algorithm in dtree._ALGORITHMS:
-        compare(withClasses, ["accuracy"], algorithm, algorithm=algorithm)
     every = inFolder + load(args.files)
     twoClasses = [table for table in every if len({row[-1] for row in table[0]}) == 2]
-    for prune in ("error-based", "entropy"):
-        compare(
-            twoClasses,
-            ["accuracy", "auc"],
-            f"hybrid, {prune}, two classes",
-            algorithm="hybrid",
-            prune=prune,
-        )
+    for algorithm in dtree._ALGORITHMS:
+        compare(withClasses, ["accuracy"], algorithm, algorithm=algorithm)
+        compare(twoClasses, ["accuracy", "auc"], f"{algorithm}, two classes", algorithm=algorithm)
     measured = [table for table in every if not isinstance(table[0][0][-1], str)]
     for algorithm in dtree._REGRESSORS:
         compare(measured, ["r2"], algorithm, algorithm=algorithm, regression=True)
@@ -529,6 +539,7 @@ def main():
         venv.create(HOME, with_pip=True, symlinks=True)
         subprocess.run([python, "-m", "pip", "install", "-q", *PEERS], check=True)
         os.execv(python, [python, *sys.argv])
+    warnings.filterwarnings("ignore", category=UserWarning)  # dtree's notes on the tables
     with tempfile.TemporaryDirectory() as scratch:
         args.scratch = Path(scratch)
         for name in args.parts or PARTS:

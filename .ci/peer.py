@@ -3,12 +3,14 @@
     python .ci/peer.py TABLE.csv classes|measurement [TEST.csv]
 
 It picks among four sizes of tree by 5-fold search, and prints the tree and its cross-validated
-score. The last line is the accuracy, or R^2, on TEST.csv if that is given.
+score. If TEST.csv is given, the last line has the accuracy or R^2 there, and
+for two classes the AUC.
 """
 
 import sys
 
 import pandas
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_text
 
@@ -31,9 +33,11 @@ def main(path, task, testPath=None):
     print(search.best_score_)
     if testPath:
         features, y = read(testPath)
-        print(
-            search.score(pandas.get_dummies(features).reindex(columns=x.columns, fill_value=0), y)
-        )
+        x = pandas.get_dummies(features).reindex(columns=x.columns, fill_value=0)
+        scores = [search.score(x, y)]
+        if task == "classes" and len(search.classes_) == 2:
+            scores.append(roc_auc_score(y == search.classes_[1], search.predict_proba(x)[:, 1]))
+        print(*scores)
 
 
 if __name__ == "__main__":
