@@ -1339,9 +1339,10 @@ def _testsFor(cells: Values, cut: Any, column: _Column, rules: _Rules) -> list[T
     if not rules.isBinary:
         return values
     cut = cut or values[:1]  # Two values need no search, and so have no cut.
-    inside = "in", tuple([value for value in values if value in cut])
-    outside = "in", tuple([value for value in values if value not in cut])
-    return [inside, outside] if values[0] in cut else [outside, inside]
+    sides = defaultdict(list)  # The first value's side comes first.
+    for value in values:
+        sides[value in cut].append(value)
+    return [("in", tuple(side)) for side in sides.values()]
 
 
 def _partition(dataSet: Rows, axis: int, tests: Tests) -> tuple[dict[Test, Rows], Rows]:
@@ -2381,8 +2382,8 @@ class _Sheet(NamedTuple):
         new = dict(zip(self.columns, names))
         return self._replace(
             columns=dict(zip(names, self.columns.values())),
-            partial=[new[name] for name in self.partial],
-            declared=[new[name] for name in self.declared],
+            partial=_among(new, self.partial).values(),
+            declared=_among(new, self.declared).values(),
         )
 
     def lacking(self, names: Names) -> list[Hashable]:
@@ -3375,9 +3376,8 @@ def _outcomes(
 ) -> list[_Summary]:
     """Return each row's _outcome."""
     if _isLeaf(tree):
-        summary = schema.summary if schema else None
-        end = summary._replace(answer=tree) if summary else _voteOfLeaves(tree)
-        return [end] * len(rows)
+        end = schema.summary if schema and schema.summary else _voteOfLeaves(tree)
+        return [end._replace(answer=tree)] * len(rows)
     if schema and rows:
         forms = _formsFor(labels, schema)
         areMeasured = [form.isNeeded and form.kind in ("numeric", "date") for form in forms]
@@ -4126,7 +4126,7 @@ Given = Union[Rows, _Sheet]  # a caller's rows: lists, or named data
 
 
 @_collectorPaused()
-def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Table:
+def _checkTable(dataSet: DataSet, labels: Any, asked: Options) -> _Table:
     options = _checkOptions(asked, _TREE_OPTIONS | _SPELLING)
     _checkSameOrder(dataSet, asked.get("weights"))
     given = _asGiven(dataSet)
@@ -4134,7 +4134,7 @@ def _checkTable(dataSet: DataSet, labels: Labels | None, asked: Options) -> _Tab
     try:
         rows, lines, schema = _readGiven(given, labels, options)
     except DTreeError as error:
-        if not (labels is not None and _isCollection(labels) and len(labels) == size > 1):
+        if not (_isCollection(labels) and len(labels) == size > 1):
             raise
         raise DTreeError(
             f"{error}. If you passed (X, y): put y in the table as its last column and pass "
@@ -4311,10 +4311,9 @@ def _withLimits(table: _Table) -> _Rules:
     """Return the rules, with the defaults that depend on the table."""
     rules = table.rules
     rowCount = table.rowCount
-    hasGaps = table.schema.hasGaps
-    if hasGaps and rules.isBinary:
+    if table.schema.hasGaps and rules.isBinary:
         rules = rules._replace(surrogates=table.options.get("surrogates", 5))
-    elif hasGaps and not rules.isQuinlan:
+    elif table.schema.hasGaps and not rules.isQuinlan:
         # ID3 has no minLeaf to stop it chasing crumbs. These limits spare a textbook's table.
         rules = rules._replace(
             minError=min(1, rowCount / 100), minPiece=min(0.1, rowCount / 20_000)
@@ -4673,8 +4672,8 @@ def _findClass(sheet: _Sheet, labels: Labels, target: Hashable, known: _Schema) 
     if target is not None:
         if target in labels:
             sheet.fail(f"--target: {_brief(target)} is the class, so take it out of labels")
-        if sheet.lacking([target]):
-            sheet.fail(f"--target: no column {_brief(target)} among {_brief(sheet.names)}")
+        with _errorsFrom("target"):
+            sheet.require([target])
         return target
     others = [name for name in sheet.columns if name not in labels]
     if known.target.name in others:
@@ -5166,8 +5165,7 @@ def featureImportance(tree: Tree) -> dict[Hashable, float]:
         if after < before * (1 - _TIE):
             drops[feature] += before - after
     total = fsum(drops.values()) or 1.0
-    largestFirst = sorted(drops, key=drops.__getitem__, reverse=True)
-    return {name: drops[name] / total for name in largestFirst}
+    return {name: drop / total for name, drop in Counter(drops).most_common()}
 
 
 # ======================================================================================
@@ -5205,8 +5203,7 @@ def _dump(tree: Tree, schema: _Schema | None) -> bytes:
         data += _checksum(data)
         _load(data, "it")
     except (pickle.PicklingError, AttributeError, TypeError, DTreeError) as error:
-        problem = f"the tree was not stored, as it could not be read back: {error}"
-        raise DTreeError(problem) from None
+        raise DTreeError(f"the tree was not stored, as it cannot be read back: {error}") from None
     return data
 
 
@@ -6048,14 +6045,23 @@ _NOT_TABLES = {
 Cells = list[str]  # a row of a file
 
 
-def _readLines(filename: Filename, options: Options) -> tuple[str, Lines]:
-    """Return a file's name for messages, and its lines."""
-    data = _readFile(filename)
-    file = "standard input" if filename == "-" else os.fspath(filename)
+def _decode(data: bytes, file: str, encoding: str | None) -> str:
     for start, what in _NOT_TABLES.items():
         if re.match(start, data[:100_000]):
             raise DTreeError(f"{file} is {what}")
-    text = _decode(data, file, options.get("encoding"))
+    try:
+        return data.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except (LookupError, TypeError):
+        raise DTreeError(f"--encoding: expected a name such as gbk, got {encoding!r}") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        likely = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "gbk (or big5, cp1252)"
+        hint = "--encoding applies to every file" if encoding else f"try --encoding {likely}"
+        raise DTreeError(f"{file}, line {line}: not {encoding or 'UTF-8'} text; {hint}") from None
+
+
+def _linesOf(text: str, file: str) -> Lines:
+    """Return a file's lines, however they end, and refuse too many or too long ones."""
     for ending in ("\r\r\n", "\r\n", "\r"):
         text = text.replace(ending, "\n")
     if "\0" in text:
@@ -6068,19 +6074,7 @@ def _readLines(filename: Filename, options: Options) -> tuple[str, Lines]:
     if len(longest) > _MAX_LINE:
         line = lines.index(longest) + 1
         raise DTreeError(f"{file}, line {line}: over the limit of {_MAX_LINE:,} characters")
-    return file, lines
-
-
-def _decode(data: bytes, file: str, encoding: str | None) -> str:
-    try:
-        return data.decode(encoding or "utf-8").removeprefix("\ufeff")
-    except (LookupError, TypeError):
-        raise DTreeError(f"--encoding: expected a name such as gbk, got {encoding!r}") from None
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        likely = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "gbk (or big5, cp1252)"
-        hint = "--encoding applies to every file" if encoding else f"try --encoding {likely}"
-        raise DTreeError(f"{file}, line {line}: not {encoding or 'UTF-8'} text; {hint}") from None
+    return lines
 
 
 def _parse(lines: Lines, separator: str, file: str = "") -> Iterator[tuple[int, Cells]]:
@@ -6166,7 +6160,9 @@ def _openSheet(
     filename: Filename, options: Options, known: _Schema | None = None, keepsEmptyRows: bool = False
 ) -> _Sheet:
     """Find the table in a file. For a later file, what is `known` from training helps."""
-    file, text = _readLines(filename, options)
+    data = _readFile(filename)
+    file = "standard input" if filename == "-" else os.fspath(filename)
+    text = _linesOf(_decode(data, file, options.get("encoding")), file)
     separator = options.get("separator") or _findSeparator(text)
     if separator == " " and known and "separator" not in options and _isOneColumn(text, known):
         separator = "\t"

@@ -2340,7 +2340,7 @@ def test_target_names_a_frames_class_and_labels_default_to_the_rest(frames):
     [
         (lambda frame: createTree(frame), "target="),
         (lambda frame: createTree(frame, ["a"]), r"any of \['b', 't'\]"),
-        (lambda frame: createTree(frame, target="T"), "no column 'T'"),
+        (lambda frame: createTree(frame, target="T"), "target: expected 'T'"),
         (lambda frame: createTree(frame, ["a", "t"], target="t"), "out of labels"),
         (lambda frame: createTree(frame[["a", "b"]], frame["t"]), r"\(X, y\).*last column"),
         (lambda frame: createTree(frame[["a", "b"]].to_numpy(), [1, 2, 3, 4]), r"\(X, y\)"),
@@ -2721,7 +2721,7 @@ def test_pickles_that_are_no_tree_or_an_endless_one_are_refused(write):
 
 def test_a_failed_store_leaves_the_old_file_whole(write, monkeypatch, tmp_path):
     path = write("old")
-    with pytest.raises(DTreeError, match="could not be read back"):
+    with pytest.raises(DTreeError, match="cannot be read back"):
         storeTree({"x": {0: date(2020, 1, 1)}}, path)
     monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
     with pytest.raises(DTreeError, match="cannot write"):
