@@ -854,7 +854,6 @@ def _scoreSplit(
     known: Counts,
     parts: Parts,
     cut: Any = None,
-    *,
     cuts: int = 1,
     charge: int = 0,
 ) -> _Split:
@@ -1004,7 +1003,7 @@ def _bestThreshold(node: _Node, axis: int) -> _Split | None:
     cut, left, tried = _sweep(moves, known, barred, node.table)
     if not left:
         return None
-    return _scoreSplit(node, axis, known, (left, _less(known, left)), cut, cuts=tried)
+    return _scoreSplit(node, axis, known, (left, _less(known, left)), cut, tried)
 
 
 def _sortedMoves(node: _Node, axis: int, least: int) -> Course:
@@ -1017,21 +1016,21 @@ def _sortedMoves(node: _Node, axis: int, least: int) -> Course:
         return shortcut
     moves = list(node.moves(axis))
     known: Counts = node.whole
-    if node.table.columns[axis].hasGaps:
+    if node.table.columns[axis].hasGaps and None in node.columns[axis]:
         known = _less(known, node.count([move for move in moves if move[0] is None])[None])
         moves = [move for move in moves if move[0] is not None]
     moves.sort(key=_KEY)
     if least < 2:
         return moves, known, ()
-    ends = moves[:least] + moves[least:][-least:]
-    return moves, known, _barred(map(_KEY, ends), [1] * len(ends), least)
+    lowest = list(map(_KEY, moves[:least]))
+    tooLow = set(lowest).difference(lowest[-1:])
+    return moves, known, tooLow.union(map(_KEY, moves[-least:]))
 
 
 def _barred(keys: Values, rows: list[int], least: int) -> Keys:
     """Return the keys after which a cut leaves under `least` of their `rows` on a side."""
     most = sum(rows) - least
-    taken = dict(zip(keys, accumulate(rows)))
-    return {key for key, count in taken.items() if not least <= count <= most}
+    return {key for key, taken in zip(keys, accumulate(rows)) if not least <= taken <= most}
 
 
 def _sweep(moves: list[Move], known: Counts, barred: Keys, table: _Table) -> Cut:
@@ -1087,8 +1086,9 @@ def _sweep(moves: list[Move], known: Counts, barred: Keys, table: _Table) -> Cut
             leftSquares += weight * (moved + moved - weight)
             rightSquares -= weight * (stay + stay + weight)
         elif byLogs:
-            term = moved * log2(moved) if moved > 0.0 else 0.0
-            term += stay * log2(stay) if stay > 0.0 else 0.0
+            term = moved * log2(moved)
+            if stay > 0.0:
+                term += stay * log2(stay)
             logSum += term - terms[k]
             terms[k] = term
     return bestKey, bestLeft, cuts
@@ -1524,7 +1524,7 @@ def _mimicByThreshold(node: _Node, axis: int) -> Mimic:
 # These change no tree, so a reader can pass by. Rows of one class and weight stand together in a
 # node's columns, and the node's `spans` say where, with the largest last.
 
-_PILE = 24  # From about this many such rows, handling them together is worth its start-up.
+_PILE = 40  # From about this many such rows, handling them together is worth its start-up.
 
 
 def _highestScore(node: _Node) -> float:
@@ -1561,7 +1561,7 @@ def _countInBulk(node: _Node, axis: int) -> ByValue:
 def _fewerMoves(node: _Node, axis: int, least: int) -> Course | None:
     """Do _sortedMoves' job with several rows in a move, or return None if that saves little."""
     column = node.table.columns[axis]
-    if 3 * len(column.values) < node.rowCount:  # Few values are counted, and only they are sorted.
+    if 4 * len(column.values) < node.rowCount:  # Few values are counted, and only they are sorted.
         parts, known = node.countValues(axis)
         parts = _among(parts, sorted(parts))
         barred = _barred(parts, node.rowsOf(axis, parts), least) if least > 1 else ()
@@ -1569,7 +1569,7 @@ def _fewerMoves(node: _Node, axis: int, least: int) -> Course | None:
     if node.rules.regression or node.rules.isQuinlan or least > 1 or column.hasGaps:
         return None
     k, weight, span = node.spans[-1]
-    if span.stop - span.start < max(_PILE, 0.7 * node.rowCount):
+    if span.stop - span.start < max(_PILE, 0.6 * node.rowCount):
         return None
 
     # With no limit on sizes, the best cut is never inside a run of one class (Fayyad and Irani).
