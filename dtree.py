@@ -1569,7 +1569,7 @@ def _fewerMoves(node: _Node, axis: int, least: int) -> Course | None:
     if node.rules.regression or node.rules.isQuinlan or least > 1 or column.hasGaps:
         return None
     k, weight, span = node.spans[-1]
-    if span.stop - span.start < max(_PILE, 0.6 * node.rowCount):
+    if span.stop - span.start < max(_PILE, 0.75 * node.rowCount):
         return None
 
     # With no limit on sizes, the best cut is never inside a run of one class (Fayyad and Irani).
