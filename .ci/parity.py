@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 from statistics import fmean
 
@@ -110,6 +111,7 @@ def compare(rows):
 def main():
     if not Path(JAR).exists():
         sys.exit("Weka is not installed: apt-get install weka")
+    warnings.filterwarnings("ignore", ".* met a value unseen")  # Any fold may hold a new value.
     results = []
     for path in list(map(Path, sys.argv[1:])) or sorted(EXAMPLES.glob("*.arff")):
         if rows := readArff(path):
