@@ -1636,14 +1636,15 @@ def _withEmptyBranches(branches: Branches, grown: Branches) -> Branches:
 
 # ---- Plain cells ----
 
-_NUMBERS = (int, float)
+_NUMBERS = (float, int)  # Floats come first, as they are looked for most.
 _PLAIN = {str, int, float, bool}
+_PLAIN_OR_NONE = _PLAIN | {type(None)}
 _T = TypeVar("_T")
 
 
 def _plain(value: Cell) -> Cell:
     """Return a cell as text, a number, a boolean or a date, or as None if it is missing."""
-    if value is not None and type(value) not in _PLAIN:
+    if type(value) not in _PLAIN_OR_NONE:
         value = _convert(value)
     return None if isinstance(value, float) and value != value else value
 
@@ -3403,12 +3404,12 @@ Onward = list[tuple[Node, float]]  # Ways, with nodes in place of tests
 class _Junction:
     """A split with its column number, and with what earlier rows found out about its values."""
 
+    __slots__ = ("asked", "axis", "below", "byValue", "high", "low", "threshold", "tree")
+
     def __init__(self, tree: Tree, axes: dict[Hashable, int]) -> None:
         self.byValue: dict[Cell, Node] = {}
         self.asked: dict[Cell, tuple[Onward, Unseen | None]] = {}
         self.threshold: float | None = None  # If it has one, `low` and `high` are its two sides.
-        self.low: Node = None
-        self.high: Node = None
         feature, branches = _top(tree)
         self.tree = tree
         self.axis = axes.get(feature, 0)  # _ways refuses an absent feature.
@@ -3455,7 +3456,7 @@ class _Index:
                 value = row[node.axis]
                 if node.threshold is not None and type(value) in _NUMBERS and value == value:
                     node = node.low if value <= node.threshold else node.high
-                elif type(value) in _PLAIN and value in node.byValue:
+                elif type(value) in _PLAIN_OR_NONE and value in node.byValue:
                     node = node.byValue[value]
                 else:
                     self.follow(self.ask(node, row), row, share * part, ends)
@@ -3476,6 +3477,8 @@ class _Index:
             unseen = None if ways else (feature, value)
             if value is not None or not getattr(branches, "surrogates", None):
                 junction.asked[cell] = onward, unseen  # With surrogates, other cells matter too.
+                if len(ways) == 1:  # Later rows need not even ask.
+                    junction.byValue[cell], _ = onward[0]
         if unseen:
             self.unseen.setdefault(len(self.outcomes), unseen)
         return onward
@@ -4339,6 +4342,8 @@ def _whyNotTheChapter(table: _Table) -> str:
         return "the rows have weights"
     if rules.minSplit > 2 or rules.minLeaf > 1 or rules.minGain:
         return "it has no --min-split, --min-leaf or --min-gain"
+    if table.rowCount * len(table.rows[0]) > _CHAPTER_CELLS:
+        return f"the table has over {_CHAPTER_CELLS:,} cells"
     for name, column in zip(map(_text, table.labels), table.columns):
         if column.isMeasured or not all(map(_isBookValue, column.values)):
             isNumeric = column.kind in ("numeric", "codes")
@@ -4347,8 +4352,6 @@ def _whyNotTheChapter(table: _Table) -> str:
             return f"{name} has missing values"
         if table.rowCount * len(column.values) > _CHAPTER_READS:
             return f"{name} has too many values for so many rows"
-    if table.rowCount * len(table.rows[0]) > _CHAPTER_CELLS:
-        return f"the table has over {_CHAPTER_CELLS:,} cells"
     return ""
 
 

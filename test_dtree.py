@@ -590,6 +590,16 @@ def test_the_command_says_why_the_chapter_did_not_grow_an_id3_tree(words, reason
     assert "as in the book" not in out
 
 
+@cases(
+    "rows, values, reason",
+    [(4000, 501, "x has too many values for so many rows"), (100_001, 20, "the table has over")],
+)
+def test_a_table_too_large_for_the_chapter_is_told_from_a_column(rows, values, reason, run, write):
+    lines = [f"v{n % values},{'ab'[n % values % 2]}" for n in range(rows)]
+    write("\n".join(["x,y", *lines]))
+    assert f"\nsection 1 was not used, as {reason}" in run("table.txt --header")
+
+
 def test_the_chapter_is_named_only_where_it_grew_the_tree_or_might_have(run):
     assert "\nID3 as in the book: " in run("data/lenses.txt")
     for flags in ("", "--criterion ratio", "--algorithm cart --criterion gain"):
